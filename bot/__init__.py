@@ -1,0 +1,1 @@
+"""The service around the models: webhook, worker, GitHub, store, CLI and pages."""

@@ -1,0 +1,36 @@
+"""What maintainers have decided: their settings and their corrections, as triage needs them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Eagerness = Literal["quiet", "balanced", "eager"]
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    eagerness: Eagerness = "balanced"
+    max_matches: int = 3
+    max_workarounds: int = 2
+    open_candidates: bool = True
+    ignored_labels: frozenset[str] = frozenset()  # case-folded; an issue with one of them is never suggested
+    error_patterns: tuple[str, ...] = ()
+    noise_patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """A workaround that a maintainer chose: a whole post, or their own `text` from the command at `url`."""
+
+    url: str
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Corrections:
+    """One repository's corrections. They overrule whatever the threads say."""
+
+    duplicates: Mapping[int, int] = field(default_factory=dict)  # duplicate -> original
+    distinct: frozenset[tuple[int, int]] = frozenset()  # (issue, match that was withdrawn from it)
+    pins: Mapping[int, tuple[Pin, ...]] = field(default_factory=dict)  # by issue, newest first
+    banned: frozenset[str] = frozenset()  # URLs of posts never to quote

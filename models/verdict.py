@@ -1,0 +1,66 @@
+"""What triage found out about one issue."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Outcome = Literal["open", "completed", "not_planned", "stale", "duplicate"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fix:
+    """What the thread says fixed an issue."""
+
+    pull_request: int | None = None
+    version: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    """A group of duplicates, shown by its canonical issue."""
+
+    number: int
+    url: str
+    title: str
+    confidence: float
+    outcome: Outcome
+    closed_at: datetime | None = None
+    fix: Fix | None = None
+    shared_error: str | None = None  # in the words of the issue being triaged
+    shared_terms: tuple[str, ...] = ()  # the rarest words in common, as evidence
+    group: tuple[int, ...] = ()  # every member, this one included
+    left_out: str | None = None  # why the comment does not list it, as a clause for a maintainer
+
+    @property
+    def same_error(self) -> bool:
+        return self.shared_error is not None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Workaround:
+    url: str
+    number: int  # the issue whose thread holds it
+    comment_id: int | None  # None when it stands in the report itself
+    text: str  # the author's own Markdown, trimmed, with secrets masked
+    created_at: datetime
+    confirmed: int = 0
+    failed: int = 0
+    pinned: bool = False
+    caution: str | None = None  # a sentence to show beside a risky command
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    number: int
+    created_at: datetime
+    errors: tuple[str, ...] = ()  # as the reporter wrote them, root cause first
+    candidates: tuple[int, ...] = ()  # the ten likeliest duplicates, best first, before anything is left out
+    confidence: float = 0.0
+    matches: tuple[Match, ...] = ()  # best first, listed or not
+    workarounds: tuple[Workaround, ...] = ()  # from the listed matches
+    unsure: bool = False  # matches are listed only because someone asked for them
+    silence: str | None = None  # why nothing is listed, as a clause for a maintainer
+
+    @property
+    def listed(self) -> tuple[Match, ...]:
+        return tuple(match for match in self.matches if match.left_out is None)

@@ -1,0 +1,58 @@
+"""An issue and its comments, whatever they were read from. Times are aware and in UTC."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+# Opens every comment that seenit posts, so that it finds its own comments and never learns from them.
+OWN_COMMENT_PREFIX = "<!-- seenit:"
+
+# The login that GitHub shows for a deleted account. Two posts by it need not share an author.
+GHOST = "ghost"
+
+MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Post:
+    """What a report and a comment have in common."""
+
+    url: str
+    body: str = ""
+    author: str = GHOST
+    author_is_app: bool = False  # GitHub's type "Bot". Many bots run on ordinary accounts: see people.is_bot.
+    association: str = "NONE"
+    created_at: datetime
+    updated_at: datetime
+    upvotes: int = 0  # +1, heart, hooray and rocket reactions
+    downvotes: int = 0  # -1 reactions
+
+    @property
+    def by_maintainer(self) -> bool:
+        return self.association in MAINTAINER_ASSOCIATIONS
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comment(Post):
+    id: int
+    hidden: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return self.body.startswith(OWN_COMMENT_PREFIX)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Issue(Post):
+    number: int
+    title: str = ""
+    id: int | None = None  # GitHub's own id, which some exports lack
+    closed_at: datetime | None = None  # None exactly while the issue is open
+    state_reason: str | None = None  # lower case, as in the REST API
+    duplicate_of: int | None = None  # the original that GitHub's "close as duplicate" names
+    locked: bool = False
+    labels: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()  # oldest first, without seenit's own
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None
