@@ -1,0 +1,69 @@
+"""The way in: one set of credentials, any number of repositories."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from bot.github.auth import Credentials, Session
+from bot.github.errors import GitHubError
+from bot.github.paging import linked_pages
+from bot.github.remote import Remote
+from bot.github.routes import RepositoryInfo, Routes, parse_repository
+from bot.github.transport import Query, Request, Response
+
+
+class GitHub:
+    """Safe to share between threads. Keep one for the life of the process: it caches installation tokens."""
+
+    def __init__(self, credentials: Credentials) -> None:
+        self._session = Session(credentials)
+
+    @property
+    def requests_left(self) -> int | None:
+        """What the latest successful REST answer said was left of this hour's requests."""
+        return self._session.requests_left
+
+    def repository(
+        self,
+        name: str,
+        github_id: int | None = None,
+        installation_id: int | None = None,
+        before_write: Callable[[], None] = lambda: None,
+    ) -> Remote:
+        """Sends no request. `before_write` runs before each write, and may raise to prevent it."""
+        return Remote(Routes(self._session, name, github_id, installation_id), before_write)
+
+    def installed_repositories(self) -> Iterator[RepositoryInfo]:
+        """Every repository that the App may act on. A token has none."""
+        if not self._session.credentials.is_app:
+            return
+        for page in linked_pages(lambda query: self._session.send_as_app(Request("GET", "/app/installations", query))):
+            for installation in page.data:
+                if not installation.get("suspended_at"):
+                    yield from self._repositories_of(installation["id"])
+
+    def app(self) -> dict[str, Any]:
+        """The App's registration: its slug, permissions and events."""
+        return dict(self._session.send_as_app(Request("GET", "/app")).data)
+
+    def webhook_config(self) -> dict[str, Any]:
+        return dict(self._session.send_as_app(Request("GET", "/app/hook/config")).data)
+
+    def convert_manifest(self, code: str) -> dict[str, Any]:
+        """Trades the code from the manifest flow for the new App's `id`, `pem` and `webhook_secret`."""
+        secret = quote(code, safe="")
+        try:
+            response = self._session.transport.follow(Request("POST", f"/app-manifests/{secret}/conversions"), None)
+        except GitHubError as error:
+            # The message names the path, and an unused code is worth the App's keys.
+            error.args = tuple(str(part).replace(f"/{secret}/", "/CODE/") for part in error.args)
+            raise
+        return dict(response.data)
+
+    def _repositories_of(self, installation_id: int) -> Iterator[RepositoryInfo]:
+        def fetch(query: Query) -> Response:
+            return self._session.send(Request("GET", "/installation/repositories", query), installation_id, follow=True)
+
+        for page in linked_pages(fetch):
+            for repository in page.data["repositories"]:
+                yield parse_repository(repository, installation_id)

@@ -1,0 +1,54 @@
+"""What can go wrong in a call to GitHub. Each message is one line and holds no secret."""
+
+# ruff: noqa: N818 - these read as GitHub's answer: `except NotFound`
+
+from datetime import datetime
+
+
+class GitHubError(Exception):
+    pass
+
+
+class Unavailable(GitHubError):
+    """No usable answer. A write may or may not have happened."""
+
+
+class RateLimited(GitHubError):
+    def __init__(self, until: datetime) -> None:
+        super().__init__(until)
+        self.until = until
+
+    def __str__(self) -> str:
+        return f"GitHub's rate limit is reached until {self.until:%Y-%m-%d %H:%M:%S} UTC"
+
+
+class BadCredentials(GitHubError):
+    pass
+
+
+class Forbidden(GitHubError):
+    pass
+
+
+class NotFound(GitHubError):
+    pass
+
+
+class Gone(GitHubError):
+    """The issue was deleted, or the repository has switched its issues off."""
+
+
+class Moved(GitHubError):
+    """The issue was transferred to another repository."""
+
+
+class IsPullRequest(GitHubError):
+    pass
+
+
+class Unsupported(GitHubError):
+    """This server lacks an optional part of the API."""
+
+
+class Rejected(GitHubError):
+    """GitHub refuses the request as it stands, so sending it again won't help."""

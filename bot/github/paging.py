@@ -1,0 +1,128 @@
+"""Reading GitHub's lists whole, though it caps them and they change while we read."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Generic, TypeVar
+
+from bot.github.errors import Rejected, Unsupported
+from bot.github.transport import Query, Response
+
+PAGE_SIZE = 100
+SECOND = timedelta(seconds=1)  # the resolution of GitHub's times
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Item = Mapping[str, Any]
+Fetch = Callable[[Query], Response]
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    """What one request brought, which may be nothing new.
+
+    Oldest update first, `resume_from` is the `since` that carries on once this page is stored.
+    Newest first, it is when the page's oldest item was created.
+    """
+
+    items: list[T]
+    resume_from: datetime
+
+
+def linked_pages(fetch: Fetch, query: Query | None = None) -> Iterator[Response]:
+    following: Query | None = {**(query or {}), "per_page": PAGE_SIZE}
+    while following is not None:
+        response = fetch(following)
+        yield response
+        following = response.next_query
+
+
+def newest_first(fetch: Fetch, page: int) -> Iterator[Page[Item]]:
+    """By creation, from the given page to the end or to GitHub's cap."""
+    try:
+        for response in linked_pages(fetch, {"sort": "created", "direction": "desc", "page": page}):
+            if response.data:
+                yield Page(response.data, datetime.fromisoformat(response.data[-1]["created_at"]))
+    except Rejected:
+        return
+
+
+def oldest_update_first(fetch: Fetch, since: datetime | None) -> Iterator[Page[Item]]:
+    """Everything updated at or after `since`."""
+    return _Changes(fetch, since).pages()
+
+
+class _Changes:
+    """Asks for the first page again and again, each time from the last update seen.
+
+    That never meets a page cap, and an item that changes meanwhile can't push another out of sight.
+    Only a second with more than a page of updates needs later pages. Those do shift, so they are
+    read until a pass finds nothing new.
+    """
+
+    def __init__(self, fetch: Fetch, since: datetime | None) -> None:
+        self._fetch = fetch
+        self._start = since.astimezone(UTC).replace(microsecond=0) if since else None
+        self._overlap = SECOND  # until the server shows that its `since` includes that very second
+        self._seen: set[tuple[int, datetime]] = set()
+
+    def pages(self) -> Iterator[Page[Item]]:
+        while True:
+            since = self._since()
+            responses, found_new = [], False
+            for response in self._read_past_start(since):
+                responses.append(response)
+                new = self._unseen(response.data)
+                found_new |= bool(new)
+                settled = self._start if self._start and len(responses) > 1 else _updated(response.data[-1])
+                yield Page(new, settled)
+            if not responses or (len(responses) == 1 and not _may_continue(responses[0])):
+                return
+            if len(responses) == 1 or not found_new:
+                self._advance(since, responses[-1])
+
+    def _since(self) -> datetime | None:
+        return self._start - self._overlap if self._start else None
+
+    def _read_past_start(self, since: datetime | None) -> Iterator[Response]:
+        """Pages up to the first that reaches a later second. None is empty."""
+        query = {"sort": "updated", "direction": "asc"} | ({"since": f"{since:%Y-%m-%dT%H:%M:%SZ}"} if since else {})
+        on_first_page = True
+        try:
+            for response in linked_pages(self._fetch, query):
+                if not response.data:
+                    return
+                if _updated(response.data[0]) == since:
+                    self._overlap = timedelta(0)
+                yield response
+                if self._start is None or _updated(response.data[-1]) > self._start:
+                    return
+                on_first_page = False
+        except Rejected:  # on a later page, this is the cap
+            if on_first_page:
+                raise
+
+    def _unseen(self, items: list[Item]) -> list[Item]:
+        new = [item for item in items if (item["id"], _updated(item)) not in self._seen]
+        self._seen.update((item["id"], _updated(item)) for item in new)
+        return new
+
+    def _advance(self, since: datetime | None, last: Response) -> None:
+        reached = _updated(last.data[-1])
+        if reached == self._start and _may_continue(last):
+            log.warning("GitHub lists no more of the items updated at %s; any others are left out", reached)
+        self._start = reached if self._start is None or reached > self._start else reached + SECOND
+        if since and self._start - self._overlap <= since:
+            raise Unsupported("This server does not list changes since a given time")
+        self._seen = {(item, updated) for item, updated in self._seen if updated >= self._start - SECOND}
+
+
+def _may_continue(response: Response) -> bool:
+    # A capped list can end on a full page with no link.
+    return response.next_query is not None or len(response.data) >= PAGE_SIZE
+
+
+def _updated(item: Item) -> datetime:
+    return datetime.fromisoformat(item["updated_at"])
