@@ -1,0 +1,130 @@
+"""How an issue ended, and what its thread says fixed it."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+
+from models.verdict import Fix, Outcome
+from training_data.marks import CLOSING_WINDOW, find_marks, has_duplicate_status
+from training_data.people import is_bot
+from training_data.prose import sentences
+from training_data.records import Comment, Issue
+
+_STALE_LABEL = re.compile(r"(?<!not )(?<!never )(?<!no )\b(?:stale|rotten|inactive|abandoned|no (?:issue )?activity)$")
+_DECLINED_LABEL = re.compile(
+    r"\b(?:won'?t ?(?:fix|do|implement)|will not fix|not planned|invalid|not a ?bug|by design|as (?:designed|intended)"
+    r"|out of scope|declined|rejected|works ?for ?me|can(?:no|')?t repro(?:duce)?|not reproducible)$"
+)
+_BOT_INACTIVITY = re.compile(
+    r"\b(?:stale|rotten|stalled|inactiv|(?:no|any|recent) (?:\w+ )?(?:activity|response))", re.I
+)
+_CLOSED_FOR_INACTIVITY = re.compile(
+    r"\bclos(?:e|ed|ing)\b[^.\n]{0,40}\b(?:stale|inactiv|(?:no|lack of) (?:\w+ )?(?:activity|response|reply|feedback))",
+    re.IGNORECASE,
+)
+# Stale bots warn, wait, and often close without another word.
+_STALE_BOT_PATIENCE = timedelta(days=60)
+
+_FIXED = (
+    r"\b(?:fixed|resolved|solved|addressed|implemented|closed)(?: (?:now|already|this|it|(?:on|in) (?:master|main)))?"
+)
+_VERSION = r"(?P<version>v?\d{1,4}\.\d{1,4}(?:\.\d{1,5}){0,2}(?:-?(?:alpha|beta|rc|a|b)\.?\d{0,3})?)(?![\w-]|\.\w)"
+_PULL_REQUEST = r"(?:(?:the )?(?:PR|pull request|pull) ){0,2}#(?P<number>\d{1,9})\b"
+_FIXING_PULL_REQUEST = (
+    re.compile(rf"{_FIXED} (?:by|in|via|with|through):? {_PULL_REQUEST}", re.IGNORECASE),
+    re.compile(rf"{_PULL_REQUEST} (?:has )?(?:fixe[sd]|resolve[sd]) (?:this|it|the (?:issue|bug|problem))\b", re.I),
+)
+_FIXING_VERSION = re.compile(
+    rf"(?:{_FIXED}|\bfix (?:\w+ ){{0,2}}(?:released|shipped|available|included)|^released)"
+    rf"(?: (?:by|in|via) {_PULL_REQUEST},?(?: and)?(?: released)?)? (?:in|as of|since|with) (?:the )?"
+    rf"(?:(?P<product>[\w-]+) )?{_VERSION}",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(
+    r"\b(?:not|never|if|whether|once|when|until|unless|will|would|could|might|may|maybe|perhaps|possibly|probably|likely"
+    r"|partial\w*|partly|mostly|supposed\w*|thought|think|guess|suspect|hope\w*|similar|another|other|which|can be)\b"
+    r"|n't\b|'ll\b|#\d",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(r"\?|\b(?:but|however|still|though|although|except)\b", re.IGNORECASE)
+_STILL_BROKEN = re.compile(r"\b(?:not|n't) (?:\w+ )?(?:fixed|resolved)\b|\breopening\b|\breverted\b", re.IGNORECASE)
+
+
+def outcome_of(issue: Issue) -> Outcome:
+    if issue.is_open:
+        return "open"
+    if has_duplicate_status(issue) or _closed_on_a_mark(issue):
+        return "duplicate"
+    labels = [" ".join(re.findall(r"[a-z']+", label.lower().replace("’", "'"))) for label in issue.labels]
+    if any(map(_DECLINED_LABEL.search, labels)):
+        return "not_planned"
+    # GitHub calls every closing "completed" unless told otherwise, and older stale bots never told it.
+    if _closed_for_inactivity(issue) or (any(map(_STALE_LABEL.search, labels)) and not _stated_fix(issue)):
+        return "stale"
+    return "not_planned" if issue.state_reason == "not_planned" else "completed"
+
+
+def fix_of(issue: Issue) -> Fix | None:
+    """The pull request or version that a completed issue's thread plainly names as its fix."""
+    fix = None if issue.is_open else _stated_fix(issue)
+    return fix if fix and outcome_of(issue) == "completed" else None
+
+
+def _closed_on_a_mark(issue: Issue) -> bool:
+    """A mark long before the closing, or beside a fix, is not why the issue was closed."""
+    assert issue.closed_at
+    marks = [mark for mark in find_marks(issue) if mark.duplicate == issue.number]
+    last_word = issue.comments[-1].created_at if issue.comments else issue.created_at
+    recent = min(issue.closed_at - CLOSING_WINDOW, last_word)
+    return any(mark.at >= recent for mark in marks) and not _stated_fix(issue)
+
+
+def _closed_for_inactivity(issue: Issue) -> bool:
+    assert issue.closed_at
+    for comment in reversed(issue.comments):
+        waited = issue.closed_at - comment.created_at
+        if waited < -timedelta(minutes=5):
+            continue
+        if not is_bot(comment):
+            return waited <= CLOSING_WINDOW and _says(_CLOSED_FOR_INACTIVITY, comment, issue)
+        if _BOT_INACTIVITY.search(comment.body) and waited <= _STALE_BOT_PATIENCE:
+            return True
+    return False
+
+
+def _says(pattern: re.Pattern[str], comment: Comment, issue: Issue) -> bool:
+    return bool(pattern.search(comment.body)) and any(map(pattern.search, sentences(comment.body, issue.url)))
+
+
+def _stated_fix(issue: Issue) -> Fix | None:
+    """The latest word counts: an earlier fix may have failed."""
+    pull_request = version = None
+    for comment, sentence in _statements(issue):
+        if _STILL_BROKEN.search(sentence) and (comment.by_maintainer or comment.author == issue.author):
+            pull_request = version = None
+        for pattern in _FIXING_PULL_REQUEST:
+            if (found := _plainly(pattern, sentence)) and int(found["number"]) != issue.number:
+                pull_request = int(found["number"])
+        if (found := _plainly(_FIXING_VERSION, sentence)) and _is_this_product(found["product"], issue):
+            version = found["version"]
+    return Fix(pull_request=pull_request, version=version) if pull_request or version else None
+
+
+def _statements(issue: Issue) -> Iterator[tuple[Comment, str]]:
+    for comment in issue.comments:
+        if not comment.hidden and re.search(
+            r"fix|solve|address|implemented|closed|releas|reopen|revert", comment.body.lower()
+        ):
+            yield from ((comment, sentence) for sentence in sentences(comment.body, issue.url))
+
+
+def _plainly(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
+    found = pattern.search(sentence)
+    if not found or _DOUBT.search(sentence, 0, found.start()) or _RESERVATION.search(sentence, found.end()):
+        return None
+    return found
+
+
+def _is_this_product(word: str | None, issue: Issue) -> bool:
+    """ "Fixed in Python 3.12" names no version of this project."""
+    return word is None or word.lower() in ("version", "release", "latest", *re.split(r"[/]", issue.url.lower())[3:5])

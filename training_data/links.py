@@ -1,0 +1,66 @@
+"""References from one issue to another."""
+
+import re
+
+_PAGE = re.compile(r"https?://(?P<host>[^/\s]+)/(?P<repository>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull)/\d+", re.I)
+# Every reference holds one of these, and they are far quicker to find than a whole reference.
+_HINT = re.compile(r"#\d|/issues/\d|/pull/\d|[Gg][Hh]-\d")
+_REFERENCE = re.compile(
+    r"""
+      https?://(?P<host>[\w.:-]{1,253})/(?P<url_repository>[\w.-]{1,100}/[\w.-]{1,100})/(?P<kind>issues|pull)/
+        (?P<url_number>\d{1,9})\b (?:[/?\#][\w/?\#=&%-]*)?
+    | https?://[^\s<>()]+                                   # any other address: its #12 is an anchor
+    | (?<![\w&/.-]) (?P<repository>[\w.-]{1,100}/[\w.-]{1,100}) \#(?P<qualified_number>\d{1,9})\b
+    | (?<![\w&]) (?:\#|GH-) (?P<number>[1-9]\d{0,8})\b
+    """,
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_STACK_FRAME = re.compile(r"^[ \t]*(?:frame )?#\d+:?\s+(?:0x[0-9a-f]|\S+ \(.*\) at |/\S+\(\d+\))")
+
+
+def repository_of(url: str) -> str | None:
+    """The "owner/name" in the address of an issue or comment, on any host."""
+    page = _PAGE.match(url)
+    return page["repository"] if page else None
+
+
+def is_pull_request(url: str) -> bool:
+    page = _PAGE.match(url)
+    return page is not None and page["kind"].lower() == "pull"
+
+
+def cited_issues(text: str, issue_url: str) -> set[int]:
+    """The numbers that `text` refers to in the repository of `issue_url`."""
+    if not _HINT.search(text):
+        return set()
+    lines = (line for line in text.splitlines() if _HINT.search(line) and not _STACK_FRAME.match(line))
+    numbers = (_local_number(reference, issue_url) for line in lines for reference in _REFERENCE.finditer(line))
+    return {number for number in numbers if number}
+
+
+def shorten_references(text: str, issue_url: str) -> str:
+    """Spell each reference into this repository "#12" or "PR #12", and any other reference or address "ELSEWHERE"."""
+
+    def shorten(reference: re.Match[str]) -> str:
+        number = _local_number(reference, issue_url)
+        if not number:
+            return "ELSEWHERE"
+        return f"PR #{number}" if reference["kind"] == "pull" else f"#{number}"
+
+    return _REFERENCE.sub(shorten, text)
+
+
+def _local_number(reference: re.Match[str], issue_url: str) -> int | None:
+    if reference["number"]:
+        return int(reference["number"])
+    home = _PAGE.match(issue_url)
+    repository = reference["repository"] or reference["url_repository"]
+    if not home or not repository or repository.lower() != home["repository"].lower():
+        return None
+    if reference["host"] and _site(reference["host"]) != _site(home["host"]):
+        return None
+    return int(reference["qualified_number"] or reference["url_number"])
+
+
+def _site(host: str) -> str:
+    return host.lower().removeprefix("www.").removeprefix("redirect.")
