@@ -34,3 +34,7 @@ class Corrections:
     distinct: frozenset[tuple[int, int]] = frozenset()  # (issue, match that was withdrawn from it)
     pins: Mapping[int, tuple[Pin, ...]] = field(default_factory=dict)  # by issue, newest first
     banned: frozenset[str] = frozenset()  # URLs of posts never to quote
+
+
+DEFAULT_POLICY = Policy()
+NO_CORRECTIONS = Corrections()

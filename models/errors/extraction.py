@@ -1,0 +1,200 @@
+"""Finds the lines of a post that state a failure, and puts the root cause first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import islice
+
+from models.errors import signs
+from models.errors.frames import frames_of, heads_a_trace, is_frame
+from models.errors.identity import Error, describe
+from models.errors.lines import Line, Setting, read_lines
+from models.errors.patterns import TimedPatterns
+from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
+
+MAX_ERRORS = 8
+# A log with more distinct failures than this is read at both ends.
+MAX_FINDINGS = 60
+MAX_DETAIL_LINES = 6
+
+
+class Strength(IntEnum):
+    CUSTOM = 0  # matched by a maintainer's pattern
+    STATED = 1  # a program's own marker
+    ROUTINE = 2  # in a service's log, which holds errors even on a good day
+    MENTIONED = 3  # in a sentence or the title
+    WORDED = 4  # only a failing word in pasted output
+    ANNOUNCED = 5  # whatever follows "fails with this error:"
+
+
+@dataclass(frozen=True)
+class _Finding:
+    text: str
+    strength: Strength
+    index: int  # of its line
+    depth: int = 0  # how many "Caused by" stand between it and the outermost error
+
+    @cached_property
+    def is_summary(self) -> bool:
+        last = self.text.rpartition("\n")[2].lower()
+        summary = signs.SUMMARY.search(last)
+        # A summary that goes on to give the cause is no longer one.
+        return last.endswith(":") or (summary is not None and len(last[summary.end() :].partition(": ")[2].split()) < 5)
+
+
+_WORTH_READING = re.compile(
+    r"err|fail|fata|fault|panic|exce|not|n't|un[aekrsd]|no |inv|ill|den|ref|forb|time|out of|kill|crash|abort|assert|too m"
+    r"|corr|mism|inco|alre|expi|exit|sanit|e\d\d|e: |caused|what|overfl|free|attempt|bad |insuf|only|mult|x509|[^\0-~]"
+    r"|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
+)
+_CAUSE = re.compile(r"Caused by:|---> |\[cause\]:")
+_BARE_EXCEPTION = re.compile(rf"{signs.EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
+_LEADS_TO_DETAIL = re.compile(r":$|: mismatched types$|^Execution failed for task|^Error compiling")
+_DETAIL_BULLET = re.compile(r"(?:>|\d{1,2}:|[-*•]) +")
+_EXPECTATION = re.compile(r"\bexpected .*, found .*")
+_LOG_FIELD = re.compile(r"\b(?:msg|message|err|error|reason)\"?(?:=|: ?)\"((?:[^\"\\]|\\.)*)\"")
+_TABLE_CELL = re.compile(r"(?:^| )\|(?: |$)|\t")
+_EVENT_COLUMNS = re.compile(r"(?:\S+ +)?Warning +(?=\w*(?:Fail|Unhealthy))\w+ .*?(?:\S {2,}|kubelet,? )(?=[^ ]+(?: [^ ]+)+$)")
+
+
+def extract_errors(
+    title: str, body: str, error_patterns: Sequence[str] = (), noise_patterns: Sequence[str] = ()
+) -> list[Error]:
+    lines = read_lines(body)
+    noise = TimedPatterns(noise_patterns)
+    found = [*_findings(lines, TimedPatterns(error_patterns)), *_title_findings(title, len(lines))]
+    distinct = list({finding.text: finding for finding in reversed(found) if not noise.search(finding.text)}.values())
+    distinct.reverse()
+    if len(distinct) > MAX_FINDINGS:
+        distinct = distinct[: MAX_FINDINGS // 2] + distinct[-MAX_FINDINGS // 2 :]
+    ranked = sorted(((finding, _error(finding, lines)) for finding in distinct), key=_rank)
+    errors: dict[str, Error] = {}
+    for finding, error in ranked:
+        # The weakest signs also mark advice and progress, so they count only where nothing better is found.
+        best, best_error = ranked[0]
+        if finding.strength < Strength.WORDED or finding.strength <= best.strength or not best_error.specific:
+            errors.setdefault(error.signature, error)
+    return list(islice(errors.values(), MAX_ERRORS))
+
+
+def _error(finding: _Finding, lines: list[Line]) -> Error:
+    frames = frames_of(lines, finding.index) if finding.strength is Strength.STATED else ()
+    return describe(finding.text, frames, is_summary=finding.is_summary)
+
+
+def _rank(pair: tuple[_Finding, Error]) -> tuple[bool, bool, bool, int, int, int]:
+    finding, error = pair
+    is_found = finding.strength is not Strength.CUSTOM
+    is_cause = _CAUSE.match(finding.text) is not None
+    is_vague = not (error.specific or is_cause)
+    return is_found, is_vague, finding.is_summary, finding.strength, -finding.depth, finding.index
+
+
+def _title_findings(title: str, index: int) -> Iterator[_Finding]:
+    title = title[:1000]
+    marker = signs.MARKER.search(title)
+    for text in quoted_errors(title) or ([title[marker.start() :]] if marker else []):
+        yield _Finding(text, Strength.MENTIONED, index)
+    if not marker and ": " in title and signs.STOCK_PHRASE.search(title):
+        yield _Finding(title, Strength.MENTIONED, index)
+
+
+def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
+    depth = 0
+    is_announced = in_traceback = False
+    last_index = -MAX_DETAIL_LINES
+    for index, line in enumerate(lines):
+        text = line.text
+        if not text:
+            continue
+        if custom.search(text):
+            yield _Finding(text, Strength.CUSTOM, index)
+        elif in_traceback and _BARE_EXCEPTION.match(text) and not signs.NOISE.search(text):
+            yield _Finding(text, Strength.STATED, index)
+            in_traceback = False
+        elif _WORTH_READING.search(text.lower()) and (found := _read(line)):
+            is_detail = index - last_index < MAX_DETAIL_LINES and text.startswith(("- ", "> "))
+            depth = depth + 1 if _CAUSE.match(text) else int(is_detail)
+            last_index = index
+            for message, strength in found:
+                is_whole_line = strength is not Strength.MENTIONED
+                yield _Finding(_with_detail(message, lines, index) if is_whole_line else message, strength, index, depth)
+        elif heads_a_trace(lines, index) and _could_be_a_message(line):
+            yield _Finding(text, Strength.STATED, index)
+        elif is_announced and _could_be_a_message(line):
+            yield _Finding(text, Strength.ANNOUNCED, index)
+        is_announced = line.setting is Setting.BARE and bool(signs.ANNOUNCEMENT.search(text[-60:]))
+        in_traceback = in_traceback or text.startswith(('File "', "Traceback ("))
+
+
+def _could_be_a_message(line: Line) -> bool:
+    text = line.text
+    if line.setting is Setting.SOURCE or signs.NOISE.search(text) or signs.SOURCE_CODE.search(text) or is_frame(text):
+        return False
+    return len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", text)) >= 4 and not signs.FIRST_PERSON.search(text)
+
+
+def _read(line: Line) -> list[tuple[str, Strength]]:
+    text = _message_of(line)
+    is_marked = bool(signs.MARKER.search(line.text))
+    if not (is_marked or line.level or text == "Caused by:" or states_failure(text) or ": " in text):
+        return []
+    if signs.NOISE.search(text) or is_frame(text) or (line.level in ("i", "d", "t", "n") and not is_marked):
+        return []
+    if text == "Caused by:":
+        return [(text, Strength.STATED)]
+    if line.setting is Setting.BARE and not line.level and not (reads_as_log(text) or reads_as_log(line.text)):
+        mentioned = quoted_errors(text) or filter(None, [unquoted_error(text)])
+        return [(message, Strength.MENTIONED) for message in mentioned]
+    if signs.SOURCE_CODE.search(text) and not _opens_with_marker(text.lstrip("*- ")):
+        return []
+    strength = _strength(line, text, is_marked)
+    return [(text, strength)] if strength else []
+
+
+def _opens_with_marker(text: str) -> bool:
+    marker = signs.MARKER.search(text)
+    return marker is not None and marker.start() == 0
+
+
+def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:
+    if line.level in ("f", "c", "p") or (is_marked and line.level not in ("w", "i", "d")):
+        is_service_log = line.level == "e" and not text.lstrip("[").startswith("ERR")
+        return Strength.ROUTINE if is_service_log else Strength.STATED
+    if signs.CRASH.search(text) and signs.STOCK_PHRASE.search(text):
+        return Strength.STATED
+    if line.setting is Setting.SOURCE and not reads_as_log(text):
+        return None
+    if line.level in ("e", "s") or is_marked:
+        return Strength.ROUTINE
+    if " " not in text or not states_failure(text) or signs.FIRST_PERSON.search(text):
+        return None
+    return Strength.ROUTINE if signs.STOCK_PHRASE.search(text) or text.count(": ") > 1 else Strength.WORDED
+
+
+def _message_of(line: Line) -> str:
+    """The part of a structured line that a person reads."""
+    text = line.text.removeprefix("``").removesuffix("``")
+    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r'\{|\w+=', text):
+        return ": ".join(field[1] for field in fields)
+    if columns := _EVENT_COLUMNS.match(text):
+        return text[columns.end() :]
+    if len(cells := _TABLE_CELL.split(text)) > 2:
+        return max(cells, key=lambda cell: cell.count(" ")).strip()
+    return text
+
+
+def _with_detail(message: str, lines: list[Line], index: int) -> str:
+    """Some programs say only that something failed, and what it was on the lines below."""
+    if not _LEADS_TO_DETAIL.search(message):
+        return message
+    below = [line for line in lines[index + 1 : index + 1 + MAX_DETAIL_LINES] if line.text]
+    if message.endswith("mismatched types"):
+        details = [found[0] for line in below if (found := _EXPECTATION.search(line.text))][:1]
+    elif below and _DETAIL_BULLET.match(below[0].text):
+        details = [line.text for line in below if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]
+    else:
+        details = [line.text for line in below[:1] if not signs.MARKER.search(line.text) and not is_frame(line.text)]
+    return "\n".join([message, *(text for text in details if any(map(str.isalpha, text)) and not signs.NOISE.search(text))])

@@ -1,0 +1,167 @@
+"""What makes two errors the same: the root of their chain of causes, and for a crash, its place."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from models.errors import signs
+from models.errors.masking import NAME_MARK, mask
+
+# Counted in telling words. A root takes in its wrappers until it has this many.
+SPECIFIC = 3
+# With this many, it is the same error wherever it was raised.
+UNMISTAKABLE = 4
+COMPARED_ERRORS = 3
+CAUSE_MARK = ":"
+
+_COMMON = """
+    a an and are as at be been but by can cannot could did do doe for from had ha have in into is it its no not of on or
+    s t that the thi to was were when while with you your error err fail failed failure fatal exception panic
+    panicked unable unexpected unknown internal occurred code statu exit desc rpc message msg level thread task main
+    caused uncaught unhandled runtime compiler ice npm found invalid value type expected mismatched file n1 n2 has
+    dial tcp connect getsockopt open stat lstat read write get post exec sh bash zsh enoent eacce errno oserror
+"""
+_COMMON_WORDS = frozenset(_COMMON.split())
+_TOKEN = re.compile(rf"<[a-z]+>|{NAME_MARK}[\w.@/+-]*\w|\w+(?:\.\w+)*")
+_CODE = re.compile(r"[a-z]{1,8}\d{3,}|n\d+|h[\da-f]{8}")
+_CAUSE_BREAK = re.compile(r": +| -+> |\b(?:error|err|msg)=|\*\* \([\w.]+\) |\[(?:ERROR|error|FATAL)\] |ERR! |npm error |ed at '")
+# Whatever follows the first sentence of a cause is advice.
+_ADVICE = re.compile(
+    r"(?<=[\w'\")>])[.!?] +(?![^:.]*: )|\(see |; (?![^:]*: )|, (?:did you|see|try) | \[~[\w.]+\]$"
+)
+_FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|\b(?:HINT|LINE \d+):).*", re.DOTALL)
+_PANIC_PLACE = re.compile(rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)")
+_STOCK_PHRASE = re.compile("|".join(signs.STOCK_PHRASES))
+_SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
+_THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
+# A language's own complaint about a value says more by its place than by its words.
+_RAISED_ANYWHERE = re.compile(r"\b(?:type|key|index|value|attribute|assertion)error\b|\bpanicked\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    text: str  # as the reporter wrote it
+    chain: str  # its masked words in lower case, with CAUSE_MARK between one cause and the next
+    root: str  # the last words of the chain
+    weight: int  # how many telling words the root has
+    names: tuple[str, ...] = ()  # the files and resources that the root names
+    frames: tuple[str, ...] = ()
+
+    @property
+    def specific(self) -> bool:
+        return bool(self.root) and (self.weight + len(self.names[:1]) >= SPECIFIC or bool(self.frames))
+
+    @property
+    def signature(self) -> str:
+        """Equal for errors that are plainly the same. `same_error` also allows for small differences."""
+        return self.root if self.weight >= SPECIFIC else " ".join((self.root, *self.names, *self.frames[:1]))
+
+
+def describe(text: str, frames: tuple[str, ...] = (), *, is_summary: bool = False) -> Error:
+    masked = mask(_THREAD.sub("thread", _FOOTNOTE.sub("", text)).replace("\n", ": "))
+    if place := _PANIC_PLACE.search(masked):
+        frames = (place[1], *frames)
+    causes = _CAUSE_BREAK.split(_without_advice(masked))
+    if len(causes) > 1 and " " not in causes[0]:
+        causes[0] = re.sub(rf"{NAME_MARK}\S+", "", causes[0])  # the file that the error is in, not what it is about
+    chain = [_tokens(cause) for cause in causes]
+    start, weight, telling = len(causes), 0, set[str]()
+    while start and weight < SPECIFIC:
+        start -= 1
+        telling |= _telling(_STOCK_PHRASE.sub(" ", causes[start].lower()))
+        # Saying which thing is missing takes only one word.
+        names_missing_thing = telling and _SOMETHING_MISSING.search(" ".join(causes[start:]))
+        symbols = sum("_" in word for word in telling)  # each counts twice
+        weight = max(len(telling) + symbols, SPECIFIC if names_missing_thing else 0)
+    names = tuple(dict.fromkeys(token[1:] for cause in chain[start:] for token in cause if token[0] == NAME_MARK))
+    if is_summary:
+        return Error(text, _join(chain), _join(chain[start:]), 0)
+    if signs.CRASH.search(": ".join(causes[start:])) or (frames and signs.CRASH.search(text)):
+        return Error(text, _join(chain), _join(chain[start:]), 0, (), frames)
+    return Error(text, _join(chain), _join(chain[start:]), weight, names, frames)
+
+
+def same_error(first: Error, second: Error) -> bool:
+    if not (first.specific and second.specific):
+        return False
+    weight = min(first.weight, second.weight)
+    has_frames = bool(first.frames and second.frames)
+    if weight == 0:
+        return has_frames and first.frames[0] == second.frames[0] and _share_most_words(first, second)
+    if _is_translation(first, second):
+        return True
+    if not (_ends_in(first, second.root) or _ends_in(second, first.root)) or _codes_differ(first, second):
+        return False
+    if weight >= UNMISTAKABLE:
+        return True
+    shares_a_name = bool(set(first.names) & set(second.names))
+    if weight < SPECIFIC and first.names and second.names and not shares_a_name:
+        return False
+    if has_frames:
+        return first.frames[0] == second.frames[0] or (weight >= SPECIFIC and not _RAISED_ANYWHERE.search(first.chain))
+    return weight + shares_a_name >= SPECIFIC
+
+
+def shared_root(ours: Sequence[Error], theirs: Sequence[Error]) -> Error | None:
+    """The error of `ours` that two reports share, if it is the root error of at least one of them."""
+    if not ours or not theirs:
+        return None
+    pairs = [(ours[0], other) for other in theirs[:COMPARED_ERRORS]]
+    pairs += [(own, theirs[0]) for own in ours[1:COMPARED_ERRORS]]
+    return next((own for own, other in pairs if same_error(own, other)), None)
+
+
+def _without_advice(masked: str) -> str:
+    for advice in _ADVICE.finditer(masked):
+        if len(_telling(_CAUSE_BREAK.split(masked[: advice.start()])[-1])) >= SPECIFIC - 1:
+            return masked[: advice.start()]
+    return masked
+
+
+def _tokens(masked: str) -> list[str]:
+    """Without a plural's or a verb's "s", which programs add or drop with the count."""
+    tokens = (token for token in _TOKEN.findall(masked.lower()) if token[0] != "<")
+    return [token[:-1] if len(token) > 3 and token.isalpha() and token[-1] == "s" != token[-2] else token for token in tokens]
+
+
+def _telling(masked: str) -> set[str]:
+    return {word for word in _tokens(masked) if word[0] != NAME_MARK and word not in _COMMON_WORDS and len(word) > 1}
+
+
+def _join(causes: list[list[str]]) -> str:
+    worded = (" ".join(token for token in cause if token[0] != NAME_MARK) for cause in causes)
+    return f" {CAUSE_MARK} ".join(filter(None, worded))
+
+
+def _ends_in(error: Error, root: str) -> bool:
+    """Whether `error` holds the root and does not go on to a deeper cause. It may go on to a remark."""
+    _, found, rest = f" {error.chain} ".rpartition(f" {root} ")
+    same_cause, _, deeper = rest.partition(CAUSE_MARK)
+    goes_deeper = _telling(deeper) or signs.STOCK_PHRASE.search(deeper)
+    return bool(found) and not (goes_deeper and len(_telling(same_cause)) < SPECIFIC - 1)
+
+
+def _share_most_words(first: Error, second: Error) -> bool:
+    """Each platform adds details of its own to a crash."""
+    return any(
+        len(set(one.root.split()) - set(other.chain.split())) <= len(one.root.split()) // 4
+        for one, other in ((first, second), (second, first))
+    )
+
+
+def _codes(error: Error) -> set[str]:
+    return set(filter(_CODE.fullmatch, error.chain.split())) - {"n1"}
+
+
+def _codes_differ(first: Error, second: Error) -> bool:
+    """Whether each has a code that the other has another of. A wrapper may add a code of another kind."""
+    ours, theirs = _codes(first), _codes(second)
+    return bool({code.rstrip("0123456789") for code in ours - theirs} & {c.rstrip("0123456789") for c in theirs - ours})
+
+
+def _is_translation(first: Error, second: Error) -> bool:
+    """A system that speaks its user's language keeps its codes, symbols and file names."""
+    if first.root.isascii() == second.root.isascii() or not _codes(first) or _codes(first) != _codes(second):
+        return False
+    ours, theirs = ({*error.names, *re.findall(r"\w*_\w*", error.root)} for error in (first, second))
+    return ours == theirs

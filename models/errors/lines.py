@@ -1,0 +1,166 @@
+"""A post as lines of plain text, without the colours, quoting and log prefixes that differ between reporters."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from models.errors import signs
+
+# Longer lines are read in pieces of this size, which keeps every pattern's time linear in the whole.
+MAX_LINE = 2000
+WRAP_WIDTHS = range(56, 133)
+TERMINAL_WIDTHS = (80, 100, 120, 132)
+
+
+class Setting(Enum):
+    BARE = auto()  # prose, or a log pasted with no markup
+    PASTED = auto()  # fenced, indented, quoted, or with a logger's prefix
+    SOURCE = auto()  # fenced as a programming language
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    setting: Setting
+    indent: int = 0
+    level: str = ""  # the first letter of the logger's level, in lower case
+    is_boxed: bool = False
+
+
+_COLOUR = re.compile(r"(?:\x1b|\^\[|\\(?:033|x1b|u001b|e)|[\ufffd␛←])\[[\d;?]{0,20}[A-Za-z]|\[\d{1,2}(?:;\d{1,3}){0,4}m|\x1b")
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_BREAK = re.compile(r"<br ?/?>|</?(?:details|summary|p)>", re.IGNORECASE)
+_HTML_BLOCK = re.compile(r"</?pre>(?:<code>)?|</code></pre>|\{\{\{|\}\}\}(?=\s*$)", re.IGNORECASE | re.MULTILINE)
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3}|#x\w\w);")
+_QUOTE = re.compile(r" {0,3}(?:> ?)+")
+_FENCE = re.compile(r"(?:[-*] |\d\. )?(?:`{3,}|~{3,})(?P<rest>[^`]*)$")
+_LANGUAGE = re.compile(r" *[\w+#-]{0,20}(?: \w+=.*)?")
+_OUTPUT_LANGUAGES = re.compile(r"|te?xt|plain\w*|logs?|out\w*|console|\w*sh(?:ell)?(?:-session)?|pytb|pycon|cmd|term\w*|none")
+_TIME = r"\d{1,2}:\d\d:\d\d(?:[.,:]\d+)?(?: ?(?:Z|[AP]M|[+-]\d\d:?\d\d|UTC|GMT|[A-Z]{1,3}[SD]?T)\b)?"
+_PREFIXES = (
+    rf"(?P<klog>[IWEF])\d{{4}} {_TIME} +\d+ [\w.-]+:\d+\]",  # E0418 14:02:11.53 281 executor.go:111]
+    rf"[^\W\d]{{3,4}}\.? +\d+ {_TIME} \S+ [\w@.-]+(?:\[\d+\])?:",  # Sep 12 08:12:04 host kubelet[2325]:
+    rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",  # 2024-10-03 05:12:21 [1]
+    r"[\w.]+[-_]\d+ +\|",  # db-1 |
+    r"#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
+    r"[A-Z], \[[\dT:.-]+ #\d+\]",  # F, [2024-07-09T13:02:44.5 #61] from Ruby
+    r"[VDIWEF]/[\w.-]+ *\( *\d+\):|\d+ +\d+ [VDIWEF] [\w.-]+ *:",  # E/AndroidRuntime(1823):
+    r"[│┃║╷╵]|remote:|==\d+==|\w*\.go:\d+\]|\d{1,2}>|##(?=\[)",
+)
+_PREFIX = re.compile(rf"(?:{'|'.join(_PREFIXES)}) ?")
+_LEVEL = re.compile(
+    r"(?:\[[\w .:-]{1,40}\] ){0,2}\[? ?(?P<word>TRACE|DEBUG?|INFO|NOTICE|WARN(?:ING)?|ERRO?R?|SEVERE|FATA?L?|CRIT(?:ICAL)?)\b"
+    r"|.{0,80}?\b(?:level|lvl|severity)\"?[=:] ?\"?(?P<field>[A-Za-z]+)"
+)
+_STARTS_ANEW = re.compile(r"[\W\dA-Z]|at |from |make\b|npm |[\w./\\:()-]*[\w)](?:\(\d+,\d+\))? ?:(?: |\d|$)")
+_INTRODUCES = re.compile(r"(?::|：|\b(?:gets?|got|getting|shows?|says?|prints?|gives(?: me)?|see|with))$")
+_OPENERS = ("<>", "()", "[]")
+
+
+def read_lines(markdown: str) -> list[Line]:
+    return list(_with_introduced_pasted(_unwrapped(_lines(_plain(markdown)))))
+
+
+def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
+    """A bare paragraph after "I get:" is pasted too, for as long as nobody speaks in it."""
+    is_introduced = is_pasted = False
+    for line in lines:
+        if not line.text:
+            is_pasted = False
+        elif line.setting is not Setting.BARE:
+            is_introduced, is_pasted = False, bool(line.level)
+        else:
+            is_pasted = (is_introduced or is_pasted) and "`" not in line.text and not signs.FIRST_PERSON.search(line.text)
+            is_introduced = bool(_INTRODUCES.search(line.text[-12:]) and signs.TALKS_OF_OUTPUT.search(line.text))
+            line.setting = Setting.PASTED if is_pasted else Setting.BARE
+        yield line
+
+
+def _plain(markdown: str) -> str:
+    text = _COLOUR.sub("", _HTML_COMMENT.sub("", markdown))
+    text = _HTML_BLOCK.sub("\n```\n", _HTML_BREAK.sub("\n", text)).replace("<code>", "`").replace("</code>", "`")
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\xa0", " ")
+
+
+def _lines(text: str) -> Iterator[Line]:
+    fenced: Setting | None = None
+    fence_is_quoted = False
+    for whole in text.splitlines():
+        for start in range(0, len(whole) or 1, MAX_LINE):
+            raw = whole[start : start + MAX_LINE]
+            quote = _QUOTE.match(raw) if not fenced or fence_is_quoted else None
+            raw = raw[quote.end() :] if quote else raw
+            if fence := _FENCE.match(raw.strip()):
+                language = _LANGUAGE.fullmatch(fence["rest"])
+                fenced, fence_is_quoted = None if fenced else _setting_of(language[0] if language else ""), bool(quote)
+                raw = "" if language else fence["rest"]
+            is_pasted = quote or raw.startswith(("    ", "\t"))
+            line = _without_prefixes(raw, fenced or (Setting.PASTED if is_pasted else Setting.BARE))
+            if fenced and not fence and raw.rstrip().endswith("```"):
+                line.text, fenced = line.text.rstrip().rstrip("`"), None
+            elif not fenced and "**" in raw:
+                line.text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", line.text) if line.text[-2:] != "**" else line.text
+            yield line
+
+
+def _setting_of(language: str) -> Setting:
+    return Setting.PASTED if _OUTPUT_LANGUAGES.fullmatch(language.strip().lower()) else Setting.SOURCE
+
+
+def _without_prefixes(raw: str, setting: Setting) -> Line:
+    level = ""
+    is_boxed = raw.rstrip().endswith(("│", "┃", "║"))
+    raw = raw.rstrip("│┃║ ") if is_boxed else raw
+    while prefix := _PREFIX.match(raw.lstrip()):
+        raw, setting, level = raw.lstrip()[prefix.end() :], Setting.PASTED, prefix["klog"] or level
+    text = raw.lstrip()
+    if not level and (stated := _LEVEL.match(text)):
+        level = stated["word"] or stated["field"]
+    return Line(text, setting, len(raw) - len(text), level[:1].lower(), is_boxed)
+
+
+def _unwrapped(lines: Iterator[Line]) -> Iterator[Line]:
+    """Joins what a narrow terminal or a mail program broke apart."""
+    current: Line | None = None
+    last_piece, widths = "", set[int]()
+    for line in lines:
+        glue = _glue(current, last_piece, line, widths) if current else None
+        if current and glue is not None:
+            current.text += glue + line.text
+            widths.add(len(last_piece) if glue or len(last_piece) in TERMINAL_WIDTHS else 0)
+        else:
+            if current:
+                current.text = current.text.rstrip()
+                yield current
+            current, widths = line, set()
+        last_piece = line.text
+    if current:
+        current.text = current.text.rstrip()
+        yield current
+
+
+def _glue(current: Line, last_piece: str, line: Line, widths: set[int]) -> str | None:
+    """What joins `line` to the one before, or None if it is a line of its own."""
+    if current.is_boxed and line.is_boxed and len(current.text) < MAX_LINE:
+        return " " if current.text and line.text[:1].islower() else None
+    width = len(last_piece)
+    if width not in WRAP_WIDTHS or not line.text or line.indent or line.level or len(current.text) > MAX_LINE:
+        return None
+    if line.setting is not current.setting or line.setting is Setting.SOURCE or len(line.text) > width + 20:
+        return None
+    is_mid_word = last_piece[-1].isalnum() or last_piece[-1] in "/_-"
+    if width in TERMINAL_WIDTHS and (width in widths or len(line.text) == width or not _STARTS_ANEW.match(line.text)):
+        return ""
+    if is_mid_word and _ends_inside_token(last_piece):
+        return ""
+    ending = last_piece.rstrip()[-1]
+    if not widths - {0} and (ending == ":" or line.text.endswith(":") or _STARTS_ANEW.match(line.text)):
+        return None
+    return None if ending in ".!?;{}'" else "" if last_piece[-1] == " " else " "
+
+
+def _ends_inside_token(piece: str) -> bool:
+    token = piece.rpartition(" ")[2]
+    return "/" in token and (any(token.count(a) > token.count(b) for a, b in _OPENERS) or token.count('"') == 1)

@@ -1,0 +1,42 @@
+"""Replaces what differs between two machines that hit the same error."""
+
+import re
+
+# Opens a name that may be the reporter's own (a file, a pod), or may be the very thing that is wrong.
+NAME_MARK = "~"
+
+_SEGMENT = r"[^\s/\\\"'`:,;()<>\[\]|]"
+_SYMBOL_KINDS = "module|import|package|field|key|symbol|option|flag|property|attribute|column|relation|function|method|type"
+# In order. Each row is what it finds, a pattern, and what takes its place.
+_VARYING = (
+    ("escape", r"\\(?=\")", ""),
+    ("request id", r"(?i)\b(?:request|host|trace|correlation)[ _-]?id\"?[:=] ?\S+", ""),
+    ("link", r"\]\(https?://[^\s)]+\)", "]"),
+    ("space in a path", r"(?<=[\\/])([\w.]+) (?:([\w.()]+) )?(?=[\w.()]+\\)", r"\1\2"),
+    ("url", r"\b[a-z][a-z0-9+]{1,15}://[^\s\"'`<>]*[^\s\"'`<>:,.;)]", "<url>"),
+    ("time", r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+(?:Z|[+-][\d:]+)?)?|\b\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:)", "<time>"),
+    ("address", r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d+|/\d+)?|\[[\da-f:]*::[\da-f:]*\](?::\d+)?", "<address>"),
+    ("hardware address", r"\b[\da-f]{1,2}(?::[\da-f]{1,2}){5,7}\b", "<address>"),
+    ("uuid", r"(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "<id>"),
+    ("windows status", r"(?i)\b0x([8c]0[\da-f]{6})\b", r"H\1"),
+    ("pointer or hash", r"\b0x[\da-fA-F]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b|\b[\dA-F]{12,}\b", "<id>"),
+    ("dumped object", r"(?<![\w.])[\w.]*\{(?:[^{}]|\{[^{}]*\})*\}(?=:)", "<object>"),
+    ("position", r"(?<=\w)(?::\d+){1,2}(?:: \d+:\d+)?(?![\w.])|\(\d+,\d+\)|\b(?:line|column|col|position) \d+", ""),
+    ("path", rf"(?<![\w/\\.-])(?:[A-Za-z]:|~|\.+)?(?:[/\\]+{_SEGMENT}+)*[/\\]+({_SEGMENT}+)[/\\]?", rf"{NAME_MARK}\1"),
+    ("relative path", rf"(?<![\w/\\.~-])(?:[\w.@-]+[/\\])+([\w-]+\.\w{{1,5}})\b(?![/\\.]\w)", rf"{NAME_MARK}\1"),
+    ("host", r"(?<![\w.~-])(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|edu|local|internal|lan)\b(?![./]\w)", "<address>"),
+    ("version", r"(?<![\w.])v?\d+(?:\.\d+)++(?:[-+.]?[A-Za-z]\w*+)*+(?:\.\d+)*", "<version>"),
+    ("code", r"(?i)\b(code|status|errno|(?:win|os )?error|signal|http|response|returned|exit)([:= (]+)(-?\d{1,10})\b", r"\1\2N\3"),
+    ("http status", r"\b([45]\d\d)(?= \(?[A-Z][A-Za-z]+)", r"N\1"),
+    ("quantity", r"(?<![\w.~])-?\d[\d,]*(?:\.\.\d+)?(?:[a-zA-Zµ]{1,3}\d*){0,3}\b", "<number>"),
+    ("generated name", r"(?<![\w.~-])(?=[a-z\d.]*-)(?=[a-z.-]*\d)[a-z][a-z\d.-]*\w", rf"{NAME_MARK}\g<0>"),
+    ("quoted symbol", rf"(?i)\b({_SYMBOL_KINDS}):? [\"']([\w./@-]+)[\"']", r"\1 \2"),
+    ("quoted name", r"(?<!\w)(?:\"([a-z][\w./@-]*)\"|['(]([a-z]\w*(?:-\w+)+)[')])", rf"{NAME_MARK}\1\2"),
+)
+_PATTERNS = [(re.compile(pattern), replacement) for _, pattern, replacement in _VARYING]
+
+
+def mask(message: str) -> str:
+    for pattern, replacement in _PATTERNS:
+        message = pattern.sub(replacement, message)
+    return " ".join(message.split())

@@ -1,0 +1,1 @@
+"""The TF-IDF index of a repository, and the ranker and gate that judge what it finds."""

@@ -1,0 +1,126 @@
+"""A post as hashed term counts, in several fields that are each compared by themselves."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction import FeatureHasher
+
+from models.errors import Error
+from models.matching.boilerplate import clip, line_key
+from models.matching.words import character_grams, terms_of
+
+HASH_BITS = 27  # a term's key is its field, then this many bits of its hash
+HASH_MASK = (1 << HASH_BITS) - 1
+MAX_COUNT = 255
+TITLE_WEIGHT = 3
+LONGEST_TITLE = 300
+LEAD_TERMS = 30
+MAX_PAIRS = 600
+
+
+class Field(IntEnum):
+    TEXT = 0  # the title, weighted, and the whole body
+    ERROR_LINES = 1  # masked error lines and top frames, each one term
+    TITLE = 2
+    TITLE_GRAMS = 3
+    PAIRS = 4  # neighbouring words
+    PROSE = 5  # the title and the description, without code, logs or the reporter's set-up
+    LEAD = 6  # the title and the first sentences
+    CODE = 7
+    ERROR_WORDS = 8
+    TITLE_IN_TEXT = 9  # the title again, which a query meets with its whole description
+
+
+COMMENT_FIELDS = (Field.TEXT, Field.ERROR_LINES)
+
+
+class Counts(NamedTuple):
+    keys: NDArray[np.int32]  # sorted
+    counts: NDArray[np.uint8]
+
+
+Kind = Literal["prose", "code", "setup"]
+
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_MARKUP = re.compile(
+    r"https?://\S*(?:user-attachments|githubusercontent)\S*|https?://(?:www\.)?(?:github\.com/)?"
+    r"|</?(?:details|summary|img|br|pre|code)\b[^<>\n]{0,200}>|\x1b\[[\d;]{0,20}m"
+)
+_FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*)$")
+_HEADING = re.compile(r"#{1,6} .{1,80}$|\*\*[^*]{1,80}\*\*:?\s*$")
+_SETUP_HEADING = re.compile(
+    r"\b(?:versions?|os|operating system|environment|platform|system info\w*|installation|terminal|browser|meta)\b",
+    re.IGNORECASE,
+)
+
+
+def report_counts(title: str, body: str, errors: Sequence[Error], boilerplate: frozenset[int], *, as_query: bool = False) -> Counts:
+    title = title[:LONGEST_TITLE]
+    heading = terms_of(title)
+    lines = list(_content_lines(body, boilerplate))
+    prose, code, setup = (
+        terms_of("\n".join(line for kind, line in lines if kind == wanted)) for wanted in ("prose", "code", "setup")
+    )
+    pairs = [*pairwise(heading), *pairwise(prose), *pairwise(code)][:MAX_PAIRS]
+    return hash_terms(
+        {
+            Field.TEXT: heading * TITLE_WEIGHT + prose + code + setup,
+            Field.ERROR_LINES: _error_lines(errors),
+            Field.TITLE: heading,
+            Field.TITLE_GRAMS: character_grams(title),
+            Field.PAIRS: [f"{first} {second}" for first, second in pairs],
+            Field.PROSE: heading + prose,
+            Field.LEAD: heading * 2 + prose[:LEAD_TERMS],
+            Field.CODE: code,
+            Field.ERROR_WORDS: terms_of("\n".join(error.chain for error in errors)),
+            Field.TITLE_IN_TEXT: heading + prose + code if as_query else heading,
+        }
+    )
+
+
+def comment_counts(body: str, errors: Sequence[Error]) -> Counts:
+    text = terms_of(_MARKUP.sub(" ", clip(body)))
+    return hash_terms({Field.TEXT: text, Field.ERROR_LINES: _error_lines(errors)})
+
+
+def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
+    """`fields` comes in the order of `Field`, which leaves the keys sorted."""
+    hashed = _hasher().transform(map(_encodable, fields.values()))
+    prefixes = np.repeat(np.array(list(fields), np.int32) << HASH_BITS, np.diff(hashed.indptr))
+    return Counts(prefixes | hashed.indices.astype(np.int32), np.minimum(hashed.data, MAX_COUNT).astype(np.uint8))
+
+
+def text_keys(terms: Sequence[str]) -> NDArray[np.int32]:
+    """Each term's key in the text field, in the order given."""
+    keys: NDArray[np.int32] = _hasher().transform([term] for term in terms).indices
+    return keys
+
+
+def _hasher() -> FeatureHasher:
+    return FeatureHasher(1 << HASH_BITS, input_type="string", alternate_sign=False, dtype=np.float32)
+
+
+def _encodable(terms: Sequence[str]) -> list[bytes]:
+    # JSON can carry half of a surrogate pair, which the hasher's own encoding refuses.
+    return [term.encode(errors="replace") for term in terms]
+
+
+def _error_lines(errors: Sequence[Error]) -> list[str]:
+    return [line for error in errors for line in (error.chain, error.signature, *error.frames) if line]
+
+
+def _content_lines(body: str, boilerplate: frozenset[int]) -> Iterator[tuple[Kind, str]]:
+    """What the reporter wrote or pasted, without the template around it."""
+    fenced = in_setup = False
+    for line in _MARKUP.sub(" ", _HTML_COMMENT.sub("", clip(body))).splitlines():
+        if _FENCE.match(line):
+            fenced = not fenced
+        elif not fenced and _HEADING.match(line):
+            in_setup = bool(_SETUP_HEADING.search(line))
+        elif line and line_key(line) not in boilerplate:
+            yield "setup" if in_setup else "code" if fenced or line.startswith(("    ", "\t")) else "prose", line

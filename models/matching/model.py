@@ -1,0 +1,146 @@
+"""Everything that triage knows about one repository. Issues join, change and leave with no refit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from models.errors import Error, extract_errors
+from models.matching.boilerplate import checksum, clip
+from models.matching.entries import NEVER, Entry, worth_keeping
+from models.matching.fields import COMMENT_FIELDS, Field, comment_counts, report_counts
+from models.matching.index import REMOVED, Index
+from models.matching.weights import Weights, shipped_weights
+from models.policy import NO_CORRECTIONS, Corrections
+from training_data.groups import Groups
+from training_data.links import cited_issues
+from training_data.marks import find_marks
+from training_data.people import is_bot
+from training_data.records import Comment, Issue
+
+# Most comments are talk. Only one with pasted text or a marker is searched for errors.
+_MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How a repository's reports are read."""
+
+    boilerplate: frozenset[int] = frozenset()
+    error_patterns: tuple[str, ...] = ()
+    noise_patterns: tuple[str, ...] = ()
+
+
+@dataclass
+class Model:
+    reading: Reading = field(default_factory=Reading)
+    weights: Weights = field(default_factory=shipped_weights)
+
+    def __post_init__(self) -> None:
+        self.reports = Index(len(Field))
+        self.comments = Index(len(COMMENT_FIELDS))
+        self.entries: dict[int, Entry] = {}
+        self.cited_by: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
+        self._marking: set[int] = set()  # the issues whose threads hold marks
+        self._groups: tuple[Corrections, Groups] | None = None
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def update(self, issue: Issue) -> None:
+        """Adds an issue, or follows its changes. Only the posts that changed are read again."""
+        old = self.entries.get(issue.number)
+        entry = self._entry_for(issue, old)
+        entry.author = issue.author
+        entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
+        entry.labels = tuple(label.casefold() for label in issue.labels)
+        comments = [comment for comment in issue.comments if not (comment.hidden or is_bot(comment))]
+        entry.comments = self._comment_rows(issue.number, comments, old.comments if old else [])
+        entry.comment_times = sorted(comment.created_at.timestamp() for comment in comments)
+        entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in find_marks(issue)]
+        for post in reversed((issue, *comments)):
+            cited = cited_issues(post.body, issue.url) - {issue.number}
+            entry.cites.update(dict.fromkeys(cited, post.created_at.timestamp()))
+        if old:
+            self._unlink(old)
+        self.link(entry)
+        # An issue that was cited before it arrived may be the original in someone's mark.
+        if entry.marks != (old.marks if old else []) or (not old and issue.number in self.cited_by):
+            self._groups = None
+
+    def remove(self, number: int) -> None:
+        if entry := self.entries.get(number):
+            self.reports.remove(entry.document)
+            for row in entry.comments:
+                self.comments.remove(row)
+            self._unlink(entry)
+            self._groups = None
+
+    def fit_term_weights(self, teachers: set[int]) -> None:
+        for index in (self.reports, self.comments):
+            numbers = index.documents["number"]
+            index.fit(np.isin(numbers, list(teachers)) & (numbers != REMOVED))
+
+    def marks(self, corrections: Corrections = NO_CORRECTIONS) -> Iterator[tuple[int, int]]:
+        """(duplicate, original) for the issues that are here, as the threads and the corrections have it."""
+        found = (mark[:2] for number in self._marking for mark in self.entries[number].marks)
+        standing = (
+            pair for pair in found if pair not in corrections.distinct and pair[::-1] not in corrections.distinct
+        )
+        return (pair for pair in (*standing, *corrections.duplicates.items()) if self.entries.keys() >= set(pair))
+
+    def groups(self, corrections: Corrections = NO_CORRECTIONS) -> Groups:
+        if self._groups is None or self._groups[0] != corrections:
+            self._groups = corrections, Groups(self.marks(corrections))
+        return self._groups[1]
+
+    def errors_in(self, title: str, body: str) -> list[Error]:
+        return extract_errors(title, body, self.reading.error_patterns, self.reading.noise_patterns)
+
+    def link(self, entry: Entry) -> None:
+        """Enters an issue whose documents are already in the indexes."""
+        self.entries[entry.number] = entry
+        for cited, time in entry.cites.items():
+            self.cited_by[cited][entry.number] = time
+        for duplicate, original, time in entry.marks:
+            self.cited_by[original].setdefault(duplicate, time)
+            self._marking.add(entry.number)
+        if entry.errors:
+            self.with_root[entry.errors[0].signature].append(entry.number)
+
+    def _unlink(self, entry: Entry) -> None:
+        del self.entries[entry.number]
+        self._marking.discard(entry.number)
+        for cited in (*entry.cites, *(original for _, original, _ in entry.marks)):
+            self.cited_by[cited].pop(entry.number, None)
+        if entry.errors:
+            self.with_root[entry.errors[0].signature].remove(entry.number)
+
+    def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
+        digest, created = checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}"), issue.created_at.timestamp()
+        if old and self.reports.documents["digest"][old.document] == digest:
+            return Entry(issue.number, created, old.document, old.errors)
+        if old:
+            self.reports.remove(old.document)
+        errors = self.errors_in(issue.title, issue.body)
+        terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
+        document = self.reports.add(terms, number=issue.number, time=created, digest=digest)
+        return Entry(issue.number, created, document, worth_keeping(errors))
+
+    def _comment_rows(self, number: int, comments: list[Comment], old_rows: list[int]) -> list[int]:
+        unclaimed = dict(zip(self.comments.documents["digest"][old_rows].tolist(), old_rows, strict=True))
+        rows = []
+        for comment in comments:
+            digest = checksum(f"{comment.id}\n{comment.body}")
+            row = unclaimed.pop(digest, None)
+            if row is None:
+                errors = self.errors_in("", clip(comment.body)) if _MAY_HOLD_A_LOG.search(comment.body) else []
+                terms = comment_counts(comment.body, errors)
+                row = self.comments.add(terms, number=number, time=comment.created_at.timestamp(), digest=digest)
+            rows.append(row)
+        for row in unclaimed.values():
+            self.comments.remove(row)
+        return rows

@@ -1,0 +1,190 @@
+"""The issues nearest to a report, with everything that the ranker and the gate weigh about each pair."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.errors import Error, shared_root
+from models.matching.entries import NEVER, Entry
+from models.matching.fields import COMMENT_FIELDS, HASH_BITS, HASH_MASK, Counts, Field, report_counts
+from models.matching.index import REMOVED, TINY, Floats, Overlap
+from models.matching.model import Model
+from training_data.records import GHOST, Issue
+
+NEIGHBOURS = 100
+NEAREST_COMMENTS = 1000
+DAY = 86_400
+# On a small tracker the best similarity can be tiny. Being the best of nothing should not count as being the best.
+WEAKEST_BEST = 0.2
+# How rare a term is, on the scale where 1 is a term that no other issue has.
+RARE = 0.7
+
+_SIMILARITIES = [*(field.name.lower() for field in Field), "comment_text", "comment_errors"]
+_FIRST_PASS = np.array([2, 1, 0.6, 0.6, 1, 1, 0.6, 0.3, 0.5, 0.6, 0.6, 0.3], np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    errors: list[Error]  # the report's own
+    entries: list[Entry]
+    features: dict[str, Floats]  # each with a value for every entry
+    shared_errors: list[Error | None]
+    text_keys: NDArray[np.int32]  # the report's terms, with their rarity and the entries that hold each
+    rarity: Floats
+    holds: NDArray[np.bool_]
+
+    def matrix(self) -> Floats:
+        return np.column_stack(list(self.features.values()))
+
+
+def find_neighbours(
+    issue: Issue, model: Model, *, is_allowed: Callable[[Entry], bool] | None = None, earlier_only: bool = False, until: float = NEVER
+) -> Neighbours:
+    """With `until`, only what had happened before that time counts. Weights are fitted that way."""
+    errors = model.errors_in(issue.title, issue.body)
+    query = report_counts(issue.title, issue.body, errors, model.reading.boilerplate, as_query=True)
+    overlap = model.reports.search(query)
+    similarities = np.hstack([overlap.cosines, _comment_similarities(query, model, until)])
+    rows = _nearest(similarities, issue, model, is_allowed, earlier_only)
+    entries = [model.entries[number] for number in model.reports.documents["number"][rows].tolist()]
+    shared_errors = [shared_root(errors, entry.errors) for entry in entries]
+
+    in_text = overlap.keys >> HASH_BITS == Field.TEXT
+    holds = overlap.frequencies(rows)[in_text] > 0
+    rarity = overlap.idf[in_text] / model.reports.unseen_idf
+    features = {
+        **_similarity_features(similarities[rows]),
+        **_term_features(overlap, in_text, holds, rarity),
+        **_length_features(overlap, model.reports.documents["lengths"][rows] / model.reports.unseen_idf, model),
+        **_error_features(errors, entries, shared_errors, model, until, issue.number),
+        **_history_features(issue, entries, model, until),
+    }
+    return Neighbours(errors, entries, features, shared_errors, overlap.keys[in_text], rarity, holds)
+
+
+def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:
+    """For each report, its most similar comment."""
+    size = np.searchsorted(query.keys, len(COMMENT_FIELDS) << HASH_BITS)
+    cosines = model.comments.search(Counts(query.keys[:size], query.counts[:size])).cosines
+    comments = model.comments.documents
+    closeness = (cosines[:, 0] + cosines[:, 1]) * ((comments["time"] < until) & (comments["number"] != REMOVED))
+    nearest = _largest(closeness, NEAREST_COMMENTS)
+    best = np.zeros((len(model.reports.documents), len(COMMENT_FIELDS)), np.float32)
+    rows = [model.entries[number].document for number in comments["number"][nearest].tolist()]
+    np.maximum.at(best, np.array(rows, np.intp), cosines[nearest])
+    return best
+
+
+def _nearest(
+    similarities: Floats, issue: Issue, model: Model, is_allowed: Callable[[Entry], bool] | None, earlier_only: bool
+) -> NDArray[np.intp]:
+    numbers, times = model.reports.documents["number"], model.reports.documents["time"]
+    eligible = (numbers != REMOVED) & (numbers != issue.number)
+    if earlier_only:
+        created = issue.created_at.timestamp()
+        eligible &= (times < created) | ((times == created) & (numbers < issue.number))
+    closeness = (similarities @ _FIRST_PASS) * eligible
+    if is_allowed is None:
+        return _largest(closeness, NEIGHBOURS)
+    wider = _largest(closeness, 20 * NEIGHBOURS)
+    allowed = [is_allowed(model.entries[number]) for number in numbers[wider].tolist()]
+    return wider[np.array(allowed, np.bool_)][:NEIGHBOURS]
+
+
+def _largest(values: Floats, count: int) -> NDArray[np.intp]:
+    """Positions of the largest positive values, largest first."""
+    positions = np.flatnonzero(values > 0)
+    if len(positions) > count:
+        positions = np.sort(positions[np.argpartition(values[positions], -count)[-count:]])
+    return positions[np.argsort(-values[positions], kind="stable")]
+
+
+def _similarity_features(similarities: Floats) -> dict[str, Floats]:
+    relative = similarities / similarities.max(axis=0, initial=WEAKEST_BEST)
+    features = {}
+    for column, name in enumerate(_SIMILARITIES):
+        features[name] = similarities[:, column]
+        features[f"{name}_root"] = np.sqrt(similarities[:, column])
+        features[f"{name}_relative"] = relative[:, column]
+    return features
+
+
+def _term_features(overlap: Overlap, in_text: NDArray[np.bool_], holds: NDArray[np.bool_], rarity: Floats) -> dict[str, Floats]:
+    """How much of the report the other one covers, however much else it says."""
+    in_title = np.isin(overlap.keys[in_text], overlap.keys[overlap.keys >> HASH_BITS == Field.TITLE] & HASH_MASK)
+    squares, title_squares = overlap.weights[in_text] ** 2, rarity**2 * in_title
+    # A term that no neighbour has is a typo or a name, and tells none of them from another.
+    is_known = holds.any(axis=1)
+    return {
+        "text_covered": squares @ holds,
+        "known_text_covered": (squares @ holds) / (squares @ is_known + TINY),
+        "title_covered": (title_squares @ holds) / (title_squares.sum() + TINY),
+        "rarest_shared": (rarity[:, None] * holds).max(axis=0, initial=0),
+        "rare_shared": np.log1p((rarity > RARE).astype(np.float32) @ holds),
+        "rarest_title_term_shared": ((rarity * in_title)[:, None] * holds).max(axis=0, initial=0),
+        "rarest_title_term_missing": ((rarity * in_title * is_known)[:, None] * ~holds).max(axis=0, initial=0),
+    }
+
+
+def _length_features(overlap: Overlap, lengths: Floats, model: Model) -> dict[str, Floats]:
+    ours, theirs = np.log1p(overlap.lengths / model.reports.unseen_idf), np.log1p(lengths)
+    return {
+        "text_length": theirs[:, Field.TEXT],
+        "prose_length": theirs[:, Field.PROSE],
+        "title_length": theirs[:, Field.TITLE],
+        "length_gap": np.abs(theirs[:, Field.TEXT] - ours[Field.TEXT]),
+        "code_gap": np.abs(theirs[:, Field.CODE] - ours[Field.CODE]),
+    }
+
+
+def _error_features(
+    errors: list[Error], entries: list[Entry], shared: list[Error | None], model: Model, until: float, number: int
+) -> dict[str, Floats]:
+    has_root = bool(errors) and errors[0].specific
+    sharing = sum(error is not None for error in shared)
+    if errors:
+        others = (model.entries[other] for other in model.with_root.get(errors[0].signature, ()) if other != number)
+        sharing = max(sharing, sum(entry.created < until for entry in others))
+    same = _column([error is not None for error in shared])
+    theirs = _column([bool(entry.errors) and entry.errors[0].specific for entry in entries])
+    return {
+        "same_error": same,
+        "same_rare_error": same / np.sqrt(max(sharing, 1)),
+        "another_error": theirs * has_root * (1 - same),
+        "only_one_has_an_error": np.abs(theirs - has_root),
+    }
+
+
+def _history_features(issue: Issue, entries: list[Entry], model: Model, until: float) -> dict[str, Floats]:
+    now = issue.created_at.timestamp()
+    created, closed = _column([entry.created for entry in entries]), _column([entry.closed for entry in entries])
+    counts = [bisect_left(entry.comment_times, until) for entry in entries]
+    active = _column([e.comment_times[n - 1] if n else e.created for e, n in zip(entries, counts, strict=True)])
+    is_closed = closed < until
+    was_marked = _column([any(mark[0] == e.number and mark[2] < until for mark in e.marks) for e in entries])
+    cited = [
+        sum(time < until and other != issue.number for other, time in model.cited_by.get(entry.number, {}).items())
+        for entry in entries
+    ]
+    since_closing = np.log1p(np.where(is_closed, np.maximum(now - closed, 0), 0) / DAY)
+    age = np.abs(now - created) / DAY
+    return {
+        "age": np.log1p(age),
+        "same_day": np.exp(-age),
+        "closed": _column(is_closed),
+        "since_closing": since_closing,
+        "closed_as_duplicate": was_marked * is_closed,
+        "since_closing_as_duplicate": was_marked * since_closing,
+        "since_last_comment": np.log1p(np.maximum(now - active, 0) / DAY),
+        "comments": np.log1p(_column(counts)),
+        "times_cited": np.log1p(_column(cited)),
+        "same_author": _column([entry.author == issue.author != GHOST for entry in entries]),
+    }
+
+
+def _column(values: Any) -> Floats:
+    return np.array(values, np.float64)

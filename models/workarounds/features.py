@@ -1,0 +1,79 @@
+"""What the model sees: features of each sentence, and of a post's place in its thread."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from zlib import crc32
+
+from models.workarounds.cues import CUES
+from models.workarounds.reading import Kind, Reading, Sentence, read
+from training_data.people import is_bot
+from training_data.records import Issue, Post
+
+# A longer "sentence" is a pasted log, and its many words would add up to a score by chance.
+MAX_WORDS = 60
+MAX_VOTE_STEPS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A person's post in a thread, read."""
+
+    issue: Issue
+    post: Post
+    reading: Reading
+
+
+def entries_of(issue: Issue) -> list[Entry]:
+    """The report and the comments, oldest first, without those of bots."""
+    entries = []
+    earlier_lines: set[str] = set()
+    for post in (issue, *issue.comments):
+        if not is_bot(post):
+            reading = read(post.body, earlier_lines)
+            earlier_lines |= reading.repeatable_lines()
+            entries.append(Entry(issue, post, reading))
+    return entries
+
+
+def sentence_features(sentence: Sentence) -> set[str]:
+    words = sentence.words[:MAX_WORDS]
+    pairs = [f"{first} {second}" for first, second in pairwise(("^", *words))]
+    cues = list(dict.fromkeys(filter(None, map(CUES.get, pairs, map(CUES.get, words)))))
+    marks = [f"^{CUES.get(words[0], '')}"] if words else []
+    if sentence.after_code:
+        marks.append("after_block")
+    marks += cues
+    if sentence.before_code:
+        marks.append("block")
+    return {
+        *words,
+        *(f"#{crc32(pair.encode(errors='replace')):x}" for pair in pairs),
+        *(f":{mark}" for mark in marks),
+        *(f":{first}>{second}" for first, second in combinations(marks, 2)),
+        *(f":under {CUES[word]}" for word in sentence.heading[:MAX_WORDS] if word in CUES),
+    }
+
+
+def post_features(entries: Sequence[Entry], index: int) -> set[str]:
+    return {f"@{name}" for name in _post_features(entries, index)}
+
+
+def _post_features(entries: Sequence[Entry], index: int) -> Iterator[str]:
+    entry = entries[index]
+    post, reading = entry.post, entry.reading
+    yield "post"
+    yield "report" if post is entry.issue else "reporter" if post.author == entry.issue.author else "other"
+    yield f"sentences {len(reading.sentences).bit_length()}"
+    if post.by_maintainer:
+        yield "maintainer"
+    if Kind.CODE in reading.kinds:
+        yield "code"
+    if "```diff" in reading.text or "\n+++ " in reading.text:
+        yield "diff"
+    if post is not entry.issue:
+        yield from (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
+    for reply in entries[index + 1 : index + 2]:
+        if reply.post.author != post.author:
+            opening = reply.reading.sentences[:2]
+            yield from (f"reply {CUES[word]}" for each in opening for word in each.words[:MAX_WORDS] if word in CUES)

@@ -1,0 +1,57 @@
+"""Fits the classifier's weights to labelled posts. Nobody says which sentence of a post is the one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.feature_extraction import DictVectorizer
+
+from models.workarounds.classifier import Weights
+from models.workarounds.features import Entry, post_features, sentence_features
+
+# How far a weight is expected to stray from zero, by the first character of its feature's name.
+SPREADS = {":": 0.35, "@": 0.35, "#": 0.35}
+WORD_SPREAD = 0.25
+INTERCEPT, INTERCEPT_SPREAD = "@post", 5.0
+MIN_POSTS = 2
+MIN_WEIGHT = 0.02
+
+Vector = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    rows: list[set[str]]  # for each sentence, its features and the post's
+    target: float  # 1 for a workaround, 0 for none, between them for an arguable one
+
+
+def example_of(entries: Sequence[Entry], index: int, target: float) -> Example:
+    shared = post_features(entries, index)
+    return Example([sentence_features(sentence) | shared for sentence in entries[index].reading.sentences], target)
+
+
+def fit(examples: Sequence[Example]) -> Weights:
+    examples = [example for example in examples if example.rows]
+    posts_with = Counter(name for example in examples for name in set().union(*example.rows))
+    vectorizer = DictVectorizer().fit([{name: 1 for name, posts in posts_with.items() if posts >= MIN_POSTS}])
+    names = vectorizer.feature_names_
+    spreads = np.array([INTERCEPT_SPREAD if name == INTERCEPT else SPREADS.get(name[0], WORD_SPREAD) for name in names])
+    rows = vectorizer.transform(dict.fromkeys(row, 1) for example in examples for row in example.rows)
+    sizes = np.array([len(example.rows) for example in examples])
+    starts = np.cumsum(sizes) - sizes
+    targets = np.array([example.target for example in examples])
+
+    def loss_and_gradient(scaled: Vector) -> tuple[float, Vector]:
+        scores = rows @ (scaled * spreads)
+        log_odds = np.logaddexp.reduceat(scores, starts)
+        loss = np.sum(np.logaddexp(0, log_odds) - targets * log_odds) + scaled @ scaled / 2
+        # Each sentence answers for its share of its post's error.
+        blame = np.exp(scores - np.repeat(log_odds, sizes)) * np.repeat(expit(log_odds) - targets, sizes)
+        return float(loss), (rows.T @ blame) * spreads + scaled
+
+    weights = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-6).x * spreads
+    return {name: round(float(w), 2) for name, w in zip(names, weights, strict=True) if abs(w) >= MIN_WEIGHT}

@@ -1,0 +1,134 @@
+"""Who said that a workaround helped them, and who said that it did not."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from models.workarounds.classifier import Rating
+from models.workarounds.features import Entry
+from models.workarounds.reading import Kind
+from training_data.records import GHOST, Post
+
+# A reply that names nobody and quotes nothing is about a workaround only this many posts after it was last discussed.
+MAX_DISTANCE = 2
+RUN_OF_WORDS = 4
+
+# These patterns read a sentence's words, so they have no punctuation or apostrophes.
+_NOT = r"(?:not|never|no longer|doesnt|didnt|dont|isnt|wont|wasnt|hasnt)"
+_FAILED = re.compile(
+    rf"\b(?:{_NOT} (?:\w+ ){{0,3}}?(?:work|works|working|worked|help|helped|fix|fixed|solve|solved|resolve)\b"
+    r"|no (?:luck|effect|avail|difference|success|joy|change)|(?:neither|none of|nothing) .{0,40}(?:work|help)"
+    r"|(?:tried|did|followed|applied|after|even with|edited|changed) .{0,120}(?:still|but .{0,30}same|persists))"
+)
+_WORKED = re.compile(
+    r"\b(?:(?:that|this|it|its|which|workaround|fix|solution|suggestion|CODE|above) (?:\w+ ){0,2}?"
+    r"(?:works?|worked|helped|helps|fixe[sd]|solve[sd]|resolve[sd]|did it)"
+    r"|(?:works|worked|working) (?:\w+ )?(?:for me|for us|now|here|too|great|perfectly|like a charm)|^(?:works|worked)"
+    r"|did the (?:trick|job)|(?:fixe[sd]|solve[sd]|resolve[sd]) (?:it|this|that|(?:the|my|our) (?:issue|problem|error))"
+    r"|saved (?:my|me|us)|life ?saver|problem solved)\b"
+)
+_SUPPOSED = re.compile(
+    r"\b(?:should|would|could|might|may|will|if|whether|hope|hopefully|how|why|used to|until|is fixed|was fixed"
+    r"|be fixed|been fixed|fixed (?:in|by|on)|as (?:intended|designed))\b|\?"
+)
+_THANKS = re.compile(r"\b(?:thanks|thank|thx)\b(?! in advance| for (?:the |your )?report)")
+_REFERS_BACK = re.compile(r"\b(?:that|this|it|its|workaround|fix|solution|suggestion|above|tried|thanks|thank|too)\b")
+_MENTION = re.compile(r"(?<![\w`])@([\w-]+)")
+_PERMALINK = re.compile(r"#issuecomment-\d+")
+_WORD = re.compile(r"\w+")
+
+
+class Stance(Enum):
+    WORKED = auto()
+    FAILED = auto()
+    THANKS = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """A post that may hold a workaround, and what became of it."""
+
+    entry: Entry
+    rating: Rating
+    upvotes: int = 0
+    outcomes: dict[str, bool] = field(default_factory=dict)  # by person: whether it worked, as they last said
+
+    @property
+    def confirmed(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def failed(self) -> int:
+        return len(self.outcomes) - self.confirmed
+
+    def record(self, person: str, worked: bool) -> None:
+        if person != person_of(self.entry.post):
+            self.outcomes[person] = worked
+
+
+def person_of(post: Post) -> str:
+    return post.url if post.author == GHOST else post.author.casefold()
+
+
+def stance_of(entry: Entry) -> Stance | None:
+    said = [" ".join(sentence.words) for sentence in entry.reading.sentences]
+    stated = [sentence for sentence in said if not _SUPPOSED.search(sentence)]
+    for sentence in stated:
+        if _FAILED.search(sentence):
+            return Stance.FAILED
+        if _WORKED.search(sentence):
+            return Stance.WORKED
+    return Stance.THANKS if any(map(_THANKS.search, said)) else None
+
+
+def runs_of_words(lines: Iterable[str]) -> set[tuple[str, ...]]:
+    words = _WORD.findall(" ".join(lines).lower())
+    return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
+
+
+class _Addresses:
+    """The ways in which a reply can point at an earlier candidate."""
+
+    def __init__(self) -> None:
+        self._by_run: dict[tuple[str, ...], Candidate] = {}
+        self._by_name: dict[str, Candidate] = {}
+
+    def add(self, candidate: Candidate) -> None:
+        post = candidate.entry.post
+        for run in runs_of_words(candidate.entry.reading.only(Kind.PROSE, Kind.CODE)):
+            self._by_run.setdefault(run, candidate)
+        self._by_name.update(dict.fromkeys([person_of(post), *_PERMALINK.findall(post.url)], candidate))
+
+    def named_by(self, reply: Entry) -> Candidate | None:
+        prose = "\n".join(reply.reading.only(Kind.PROSE)).casefold()
+        found = [self._by_name.get(link) for link in _PERMALINK.findall(prose)]
+        found += [self._by_run.get(run) for run in sorted(runs_of_words(reply.reading.only(Kind.QUOTED)))]
+        found += [self._by_name.get(login) for login in _MENTION.findall(prose)]
+        named = [candidate for candidate in found if candidate]
+        return max(dict.fromkeys(named), key=named.count, default=None)
+
+
+def count_replies(entries: Sequence[Entry], candidates: dict[int, Candidate]) -> None:
+    """Records each reply with the candidate that it is about. `candidates` is keyed by index into `entries`."""
+    addresses = _Addresses()
+    topic, topic_index = None, 0
+    for index in range(min(candidates, default=len(entries)), len(entries)):
+        entry = entries[index]
+        target = addresses.named_by(entry)
+        if not target and index - topic_index <= MAX_DISTANCE and _follows_on(entry):
+            target = topic
+        stance = stance_of(entry) if target else None
+        if target and stance in (Stance.WORKED, Stance.FAILED):
+            target.record(person_of(entry.post), stance is Stance.WORKED)
+            topic, topic_index = target, index
+        if own := candidates.get(index):
+            addresses.add(own)
+            topic, topic_index = own, index
+
+
+def _follows_on(entry: Entry) -> bool:
+    reading = entry.reading
+    if Kind.QUOTED in reading.kinds or any("PERSON" in sentence.words for sentence in reading.sentences):
+        return False
+    return any(_REFERS_BACK.search(" ".join(sentence.words)) for sentence in reading.sentences[:2])
