@@ -1,6 +1,6 @@
 """What triage found out about one issue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -64,3 +64,7 @@ class Verdict:
     @property
     def listed(self) -> tuple[Match, ...]:
         return tuple(match for match in self.matches if match.left_out is None)
+
+    def silenced(self, reason: str) -> "Verdict":
+        matches = tuple(replace(match, left_out=match.left_out or reason) for match in self.matches)
+        return replace(self, matches=matches, workarounds=(), silence=reason)

@@ -97,7 +97,7 @@ def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
 
 def text_keys(terms: Sequence[str]) -> NDArray[np.int32]:
     """Each term's key in the text field, in the order given."""
-    keys: NDArray[np.int32] = _hasher().transform([term] for term in terms).indices
+    keys: NDArray[np.int32] = _hasher().transform([[], *([term] for term in terms)]).indices
     return keys
 
 

@@ -1,6 +1,7 @@
 """Everything that triage knows about one repository. Issues join, change and leave with no refit."""
 
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -44,6 +45,7 @@ class Model:
         self.entries: dict[int, Entry] = {}
         self.cited_by: defaultdict[int, dict[int, float]] = defaultdict(dict)
         self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
+        self.filed_by: defaultdict[str, list[float]] = defaultdict(list)
         self._marking: set[int] = set()  # the issues whose threads hold marks
         self._groups: tuple[Corrections, Groups] | None = None
 
@@ -103,6 +105,7 @@ class Model:
     def link(self, entry: Entry) -> None:
         """Enters an issue whose documents are already in the indexes."""
         self.entries[entry.number] = entry
+        insort(self.filed_by[entry.author], entry.created)
         for cited, time in entry.cites.items():
             self.cited_by[cited][entry.number] = time
         for duplicate, original, time in entry.marks:
@@ -113,6 +116,7 @@ class Model:
 
     def _unlink(self, entry: Entry) -> None:
         del self.entries[entry.number]
+        self.filed_by[entry.author].remove(entry.created)
         self._marking.discard(entry.number)
         for cited in (*entry.cites, *(original for _, original, _ in entry.marks)):
             self.cited_by[cited].pop(entry.number, None)

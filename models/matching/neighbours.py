@@ -1,5 +1,6 @@
 """The issues nearest to a report, with everything that the ranker and the gate weigh about each pair."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ class Neighbours:
     errors: list[Error]  # the report's own
     entries: list[Entry]
     features: dict[str, Floats]  # each with a value for every entry
+    context: dict[str, float]  # about the report alone
     shared_errors: list[Error | None]
     text_keys: NDArray[np.int32]  # the report's terms, with their rarity and the entries that hold each
     rarity: Floats
@@ -54,16 +56,25 @@ def find_neighbours(
     shared_errors = [shared_root(errors, entry.errors) for entry in entries]
 
     in_text = overlap.keys >> HASH_BITS == Field.TEXT
-    holds = overlap.frequencies(rows)[in_text] > 0
+    frequencies, lengths = overlap.frequencies(rows), model.reports.documents["lengths"][rows]
+    holds = frequencies[in_text] > 0
     rarity = overlap.idf[in_text] / model.reports.unseen_idf
     features = {
         **_similarity_features(similarities[rows]),
         **_term_features(overlap, in_text, holds, rarity),
-        **_length_features(overlap, model.reports.documents["lengths"][rows] / model.reports.unseen_idf, model),
+        **_their_coverage(overlap, frequencies, lengths),
+        **_length_features(overlap, lengths / model.reports.unseen_idf, model),
         **_error_features(errors, entries, shared_errors, model, until, issue.number),
         **_history_features(issue, entries, model, until),
     }
-    return Neighbours(errors, entries, features, shared_errors, overlap.keys[in_text], rarity, holds)
+    earlier_reports = bisect_left(model.filed_by.get(issue.author, []), issue.created_at.timestamp())
+    context = {
+        "own_text_length": math.log1p(overlap.lengths[Field.TEXT] / model.reports.unseen_idf),
+        "own_title_length": math.log1p(overlap.lengths[Field.TITLE] / model.reports.unseen_idf),
+        "own_error": float(bool(errors) and errors[0].specific),
+        "earlier_reports": math.log1p(earlier_reports * (issue.author != GHOST)),
+    }
+    return Neighbours(errors, entries, features, context, shared_errors, overlap.keys[in_text], rarity, holds)
 
 
 def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:
@@ -127,6 +138,16 @@ def _term_features(overlap: Overlap, in_text: NDArray[np.bool_], holds: NDArray[
         "rare_shared": np.log1p((rarity > RARE).astype(np.float32) @ holds),
         "rarest_title_term_shared": ((rarity * in_title)[:, None] * holds).max(axis=0, initial=0),
         "rarest_title_term_missing": ((rarity * in_title * is_known)[:, None] * ~holds).max(axis=0, initial=0),
+    }
+
+
+def _their_coverage(overlap: Overlap, frequencies: Floats, lengths: Floats) -> dict[str, Floats]:
+    """How much of the other issue the report covers."""
+    squares = (frequencies * overlap.idf[:, None]) ** 2
+    fields = {"their_title_covered": Field.TITLE_IN_TEXT, "their_prose_covered": Field.PROSE, "their_errors_covered": Field.ERROR_WORDS}
+    return {
+        name: squares[overlap.keys >> HASH_BITS == field].sum(axis=0) / (lengths[:, field] ** 2 + TINY)
+        for name, field in fields.items()
     }
 
 

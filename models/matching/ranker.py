@@ -26,9 +26,16 @@ def scores(neighbours: Neighbours, weights: Mapping[str, float]) -> Floats:
     return neighbours.matrix() @ vector(weights, list(neighbours.features))
 
 
+def is_in_first_three(example: Example, weights: Mapping[str, float]) -> bool:
+    order = np.argsort(-(example.features @ vector(weights, example.names)), kind="stable")
+    return bool(example.is_right[order[:3]].any())
+
+
 def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: float) -> dict[str, float]:
     """Weights that stay near `prior`, the more so the stiffer. Examples with no right neighbour teach nothing."""
     examples = [example for example in examples if example.is_right.any()]
+    if not examples:
+        return dict(prior)
     names = examples[0].names
     rows = np.vstack([example.features for example in examples]).astype(np.float64)
     is_right = np.concatenate([example.is_right for example in examples])

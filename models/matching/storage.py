@@ -1,0 +1,63 @@
+"""A model as bytes: NumPy arrays and JSON in one archive, with a format version. Nothing is pickled."""
+
+import json
+import zipfile
+from dataclasses import asdict
+from typing import IO, Any
+
+import numpy as np
+
+from models.matching.entries import Entry
+from models.matching.model import Model, Reading
+from models.matching.weights import Weights
+
+# Raise this when the terms or the arrays change. A stored model of another format is rebuilt from the stored issues.
+FORMAT_VERSION = 1
+
+
+class ModelFormatError(ValueError):
+    pass
+
+
+def save_model(model: Model, file: IO[bytes]) -> None:
+    reading = asdict(model.reading) | {"boilerplate": sorted(model.reading.boilerplate)}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        header = {"format": FORMAT_VERSION, "reading": reading, "weights": asdict(model.weights)}
+        archive.writestr("model.json", json.dumps(header))
+        with archive.open("entries.jsonl", "w") as member:
+            member.writelines(f"{json.dumps(entry.to_json())}\n".encode() for entry in model.entries.values())
+        for folder, index in (("reports", model.reports), ("comments", model.comments)):
+            for name, array in index.to_arrays().items():
+                with archive.open(f"{folder}/{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
+
+
+def load_model(file: IO[bytes]) -> Model:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return _model_in(archive)
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+        raise ModelFormatError(f"The stored model cannot be read: {error}") from error
+
+
+def _model_in(archive: zipfile.ZipFile) -> Model:
+    header = json.loads(archive.read("model.json"))
+    if header["format"] != FORMAT_VERSION:
+        raise ValueError(f"its format is {header['format']}, and this version of seenit reads {FORMAT_VERSION}")
+    read = header["reading"]
+    reading = Reading(frozenset(read["boilerplate"]), tuple(read["error_patterns"]), tuple(read["noise_patterns"]))
+    model = Model(reading, Weights(**header["weights"]))
+    model.reports.restore(_arrays_in(archive, "reports/"))
+    model.comments.restore(_arrays_in(archive, "comments/"))
+    with archive.open("entries.jsonl") as rows:
+        for row in rows:
+            model.link(Entry.from_json(json.loads(row)))
+    return model
+
+
+def _arrays_in(archive: zipfile.ZipFile, folder: str) -> dict[str, Any]:
+    return {
+        name.removeprefix(folder).removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
+        for name in archive.namelist()
+        if name.startswith(folder)
+    }

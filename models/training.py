@@ -1,0 +1,150 @@
+"""Builds a repository's model from its history, and decides whether it should replace the one in use."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.matching import ranker
+from models.matching.boilerplate import learn_boilerplate
+from models.matching.judging import judge
+from models.matching.model import Model, Reading
+from models.matching.neighbours import find_neighbours
+from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
+from models.triage import Threads
+from training_data.history import as_filed
+from training_data.records import Issue
+
+# Called once for each pass, so that a large tracker need not be held in memory.
+History = Callable[[], Iterable[Issue]]
+
+ENOUGH_CLOSED = 200
+HELD_OUT = 50
+ENOUGH_TO_COMPARE = 20
+ENOUGH_TO_ADAPT = 100
+MOST_EXAMPLES = 800
+# As if the shipped weights had been confirmed by many marks, so that a few of a repository's own move them little.
+STIFFNESS = 150.0
+# The share of issues that each eagerness aims to comment on, and how far its threshold may move to get there.
+AIMED_RATES = {"quiet": 0.02, "balanced": 0.045, "eager": 0.12}
+THRESHOLD_LEEWAY = 0.12
+CALIBRATION_ISSUES = 1000
+ENOUGH_TO_CALIBRATE = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    issues: int
+    marks: int
+    adapted: bool
+    held_out: int = 0
+    found: int = 0  # held-out duplicates whose original is in the first three
+    found_by_current: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Retrained:
+    model: Model
+    figures: Figures
+    promote: bool
+    reason: str
+
+
+def build_index(history: History, policy: Policy = DEFAULT_POLICY) -> Model:
+    """A model with the shipped weights. Closed issues teach it, or all while few are closed."""
+    states = {issue.number: issue.is_open for issue in history()}
+    closed = {number for number, is_open in states.items() if not is_open}
+    teachers = closed if len(closed) >= ENOUGH_CLOSED else set(states)
+    boilerplate = learn_boilerplate(issue for issue in history() if issue.number in teachers)
+    model = Model(Reading(boilerplate, policy.error_patterns, policy.noise_patterns))
+    for issue in history():
+        model.update(issue)
+    model.fit_term_weights(teachers)
+    return model
+
+
+def train(
+    history: History, threads: Threads, policy: Policy = DEFAULT_POLICY, corrections: Corrections = NO_CORRECTIONS
+) -> tuple[Model, Figures]:
+    """Builds the index, adapts the ranker where there are marks enough, and sets the thresholds."""
+    model = build_index(history, policy)
+    duplicates = marked_duplicates(model, corrections)
+    held_out = examples(model, duplicates[-HELD_OUT:], threads, corrections)
+    teaching = duplicates[:-HELD_OUT][-MOST_EXAMPLES:]
+    found, adapted = _found(held_out, model), False
+    if len(teaching) >= ENOUGH_TO_ADAPT:
+        shipped = model.weights
+        fitted = ranker.fit(examples(model, teaching, threads, corrections), shipped.ranker, STIFFNESS)
+        model.weights = replace(shipped, ranker=fitted)
+        adapted = _found(held_out, model) >= found
+        model.weights, found = (model.weights, _found(held_out, model)) if adapted else (shipped, found)
+    model.weights = replace(model.weights, thresholds=_thresholds(model, threads, corrections))
+    return model, Figures(len(model), len(duplicates), adapted, len(held_out), found)
+
+
+def retrain(
+    history: History,
+    threads: Threads,
+    load_current: Callable[[], Model | None],
+    policy: Policy = DEFAULT_POLICY,
+    corrections: Corrections = NO_CORRECTIONS,
+) -> Retrained:
+    """`load_current` gives the model in use, brought up to date."""
+    model, figures = train(history, threads, policy, corrections)
+    if figures.held_out < ENOUGH_TO_COMPARE:
+        return Retrained(model, figures, True, "too few marked duplicates to compare, so the index is refreshed")
+    current = load_current()
+    if current is None:
+        return Retrained(model, figures, True, "it is the first model")
+    newest = marked_duplicates(model, corrections)[-HELD_OUT:]
+    before = _found(examples(current, newest, threads, corrections, judged_by=model), current)
+    reason = f"it finds {figures.found} of the {figures.held_out} newest duplicates, and the last model found {before}"
+    return Retrained(model, replace(figures, found_by_current=before), figures.found >= before, reason)
+
+
+def marked_duplicates(model: Model, corrections: Corrections = NO_CORRECTIONS) -> list[int]:
+    """The issues that have an earlier one in their group, oldest first."""
+    groups = model.groups(corrections)
+
+    def filed(number: int) -> tuple[float, int]:
+        return model.entries[number].created, number
+
+    members = {groups.members(number) for pair in model.marks(corrections) for number in pair}
+    return sorted((number for group in members for number in sorted(group, key=filed)[1:]), key=filed)
+
+
+def examples(
+    model: Model,
+    numbers: Sequence[int],
+    threads: Threads,
+    corrections: Corrections = NO_CORRECTIONS,
+    judged_by: Model | None = None,
+) -> list[ranker.Example]:
+    groups = (judged_by or model).groups(corrections)
+    found = []
+    for issue in filter(None, map(threads, numbers)):
+        near = find_neighbours(as_filed(issue), model, earlier_only=True, until=issue.created_at.timestamp())
+        is_right = np.array([groups.same(issue.number, entry.number) for entry in near.entries], np.bool_)
+        found.append(ranker.Example(tuple(near.features), near.matrix().astype(np.float32), is_right))
+    return found
+
+
+def _found(held_out: Sequence[ranker.Example], model: Model) -> int:
+    return sum(ranker.is_in_first_three(example, model.weights.ranker) for example in held_out)
+
+
+def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dict[str, float]:
+    """Replays the newest issues, since the same confidence is common on one tracker and rare on another."""
+    shipped = dict(model.weights.thresholds)
+    if len(model) < 2 * ENOUGH_TO_CALIBRATE:
+        return shipped
+    by_age = sorted(model.entries.values(), key=lambda entry: (entry.created, entry.number))
+    newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]
+    confidences = [
+        judge(as_filed(issue), model, DEFAULT_POLICY, corrections, earlier_only=True, until=issue.created_at.timestamp()).confidence
+        for issue in filter(None, (threads(entry.number) for entry in newest))
+    ]
+    for eagerness, rate in AIMED_RATES.items():
+        wanted, usual = np.quantile(confidences, 1 - rate), shipped[eagerness]
+        shipped[eagerness] = round(float(np.clip(wanted, usual - THRESHOLD_LEEWAY, usual + THRESHOLD_LEEWAY)), 4)
+    return shipped

@@ -1,0 +1,164 @@
+"""The one function that decides what seenit says about an issue, whoever asks."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from datetime import timedelta
+
+from models.matching.evidence import Evidence
+from models.matching.judging import Candidate, Judgement, judge, may_suggest
+from models.matching.model import Model
+from models.outcome import fix_of, outcome_of
+from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
+from models.secrets import mask_secrets
+from models.verdict import Match, Verdict, Workaround
+from models.workarounds import pool_workarounds
+from training_data.records import GHOST, Issue
+
+Threads = Callable[[int], Issue | None]
+
+REPORTED_MATCHES = 3
+# A further match is listed only if it is nearly as likely as the first.
+COMPANION_SHARE = 0.85
+# Someone who wrote in a thread this lately has not forgotten it.
+STILL_REMEMBERED = timedelta(days=30)
+MAX_POOLED_THREADS = 20
+
+TOO_WEAK = "it is not similar enough"
+
+
+def triage(
+    issue: Issue,
+    model: Model,
+    threads: Threads,
+    policy: Policy = DEFAULT_POLICY,
+    corrections: Corrections = NO_CORRECTIONS,
+    *,
+    earlier_only: bool = False,
+    keep: Collection[int] = (),
+    insist: bool = False,
+) -> Verdict:
+    """`keep` names the matches of a comment that is already posted. With `insist`, weak matches are listed too."""
+    judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
+    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, keep)
+    matches = chooser.matches()
+    unsure = insist and all(match.left_out for match in matches)
+    if unsure:
+        matches = _listed_anyway(matches, policy)
+    listed = [match for match in matches if not match.left_out]
+    return Verdict(
+        number=issue.number,
+        created_at=issue.created_at,
+        errors=tuple(mask_secrets(error.text) for error in judgement.neighbours.errors),
+        candidates=tuple(candidate.entry.number for candidate in judgement.candidates[:10]),
+        confidence=judgement.confidence,
+        matches=tuple(matches),
+        workarounds=_workarounds(issue, listed, threads, policy, corrections),
+        unsure=unsure,
+        silence=None if listed else _silence(issue, matches),
+    )
+
+
+class _Chooser:
+    """Turns candidates into matches, and gives each that is not to be listed its reason."""
+
+    def __init__(
+        self,
+        issue: Issue,
+        model: Model,
+        threads: Threads,
+        policy: Policy,
+        corrections: Corrections,
+        judgement: Judgement,
+        keep: Collection[int],
+    ) -> None:
+        self._issue, self._model, self._threads, self._policy = issue, model, threads, policy
+        self._judgement, self._keep = judgement, set(keep)
+        self._evidence = Evidence(issue, judgement.neighbours)
+        self._groups = model.groups(corrections)
+        self._withdrawn = {match for number, match in corrections.distinct if number == issue.number}
+        self._threshold = model.weights.thresholds[policy.eagerness]
+
+    def matches(self) -> list[Match]:
+        matches: list[Match] = []
+        for candidate in sorted(self._judgement.candidates, key=self._precedence, reverse=True):
+            if len(matches) >= REPORTED_MATCHES and not self._is_strong(candidate):
+                continue
+            if match := self._match(candidate, [match for match in matches if not match.left_out]):
+                matches.append(match)
+        return sorted(matches, key=lambda match: match.left_out is not None)
+
+    def _precedence(self, candidate: Candidate) -> tuple[bool, bool, float]:
+        return self._is_strong(candidate), candidate.error_is_rare, candidate.confidence
+
+    def _is_strong(self, candidate: Candidate) -> bool:
+        needed = self._model.weights.thresholds["rare_error"] if candidate.error_is_rare else self._threshold
+        return candidate.confidence >= min(needed, self._threshold)
+
+    def _match(self, candidate: Candidate, listed: list[Match]) -> Match | None:
+        thread = self._threads(self._shown_number(candidate))
+        if thread is None:
+            return None
+        group = self._groups.members(thread.number)
+        return Match(
+            number=thread.number,
+            url=thread.url,
+            title=thread.title,
+            confidence=candidate.confidence,
+            outcome=outcome_of(thread),
+            closed_at=thread.closed_at,
+            fix=fix_of(thread),
+            shared_error=mask_secrets(candidate.shared_error.text) if candidate.shared_error else None,
+            shared_terms=self._evidence.shared_terms(candidate.row),
+            group=group,
+            left_out=self._reason_to_leave_out(candidate, thread, group, listed),
+        )
+
+    def _shown_number(self, candidate: Candidate) -> int:
+        canonical = self._groups.canonical(candidate.entry.number)
+        is_fit = canonical != self._issue.number and may_suggest(self._model.entries[canonical], self._policy)
+        return canonical if is_fit else candidate.entry.number
+
+    def _reason_to_leave_out(
+        self, candidate: Candidate, thread: Issue, group: tuple[int, ...], listed: list[Match]
+    ) -> str | None:
+        if not self._withdrawn.isdisjoint(group):
+            return "someone said that it is not the same problem"
+        if not self._is_strong(candidate):
+            return TOO_WEAK
+        if self._keep.isdisjoint(group):
+            if candidate.known_because:
+                return candidate.known_because
+            if self._took_part_in(thread):
+                return "the reporter has lately written in that thread"
+        if listed and candidate.confidence < COMPANION_SHARE * listed[0].confidence:
+            return "it is much weaker than the best match"
+        return "the comment is full" if len(listed) >= self._policy.max_matches else None
+
+    def _took_part_in(self, thread: Issue) -> bool:
+        filed, author = self._issue.created_at, self._issue.author
+        own = (comment for comment in thread.comments if comment.author == author != GHOST)
+        return any(filed - STILL_REMEMBERED < comment.created_at < filed for comment in own)
+
+
+def _listed_anyway(matches: list[Match], policy: Policy) -> list[Match]:
+    weak = [match for match in matches if match.left_out == TOO_WEAK][: policy.max_matches]
+    return [*(replace(match, left_out=None) for match in weak), *(match for match in matches if match not in weak)]
+
+
+def _workarounds(
+    issue: Issue, listed: list[Match], threads: Threads, policy: Policy, corrections: Corrections
+) -> tuple[Workaround, ...]:
+    found: list[Workaround] = []
+    for match in listed if policy.max_workarounds else ():
+        pinned = [number for number in match.group if number in corrections.pins]
+        numbers = [n for n in dict.fromkeys([match.number, *pinned, *reversed(match.group)]) if n != issue.number]
+        found += pool_workarounds(filter(None, map(threads, numbers[:MAX_POOLED_THREADS])), corrections)
+    return tuple(sorted(found, key=lambda workaround: not workaround.pinned)[: policy.max_workarounds])
+
+
+def _silence(issue: Issue, matches: list[Match]) -> str:
+    if not (issue.title.strip() or issue.body.strip()):
+        return "the issue is empty"
+    if not matches:
+        return "no earlier issue resembles it"
+    return f"the nearest issue is #{matches[0].number}, but {matches[0].left_out}"
