@@ -35,11 +35,15 @@ def triage(
     *,
     earlier_only: bool = False,
     keep: Collection[int] = (),
+    settled: bool = False,
     insist: bool = False,
 ) -> Verdict:
-    """`keep` names the matches of a comment that is already posted. With `insist`, weak matches are listed too."""
+    """`keep` names the matches of a comment that is already posted.
+
+    With `settled`, those are listed and no others. With `insist`, weak matches are listed if there are no strong ones.
+    """
     judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
-    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, keep)
+    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, keep, settled)
     matches = chooser.matches()
     unsure = insist and all(match.left_out for match in matches)
     if unsure:
@@ -70,9 +74,10 @@ class _Chooser:
         corrections: Corrections,
         judgement: Judgement,
         keep: Collection[int],
+        settled: bool,
     ) -> None:
         self._issue, self._model, self._threads, self._policy = issue, model, threads, policy
-        self._judgement, self._keep = judgement, set(keep)
+        self._judgement, self._keep, self._settled = judgement, set(keep), settled
         self._evidence = Evidence(issue, judgement.neighbours)
         self._groups = model.groups(corrections)
         self._withdrawn = {match for number, match in corrections.distinct if number == issue.number}
@@ -91,6 +96,8 @@ class _Chooser:
         return self._is_strong(candidate), candidate.error_is_rare, candidate.confidence
 
     def _is_strong(self, candidate: Candidate) -> bool:
+        if self._settled:
+            return not self._keep.isdisjoint(self._groups.members(candidate.entry.number))
         needed = self._model.weights.thresholds["rare_error"] if candidate.error_is_rare else self._threshold
         return candidate.confidence >= min(needed, self._threshold)
 
@@ -130,7 +137,7 @@ class _Chooser:
                 return candidate.known_because
             if self._took_part_in(thread):
                 return "the reporter has lately written in that thread"
-        if listed and candidate.confidence < COMPANION_SHARE * listed[0].confidence:
+        if listed and not self._settled and candidate.confidence < COMPANION_SHARE * listed[0].confidence:
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
 

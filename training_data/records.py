@@ -1,5 +1,6 @@
 """An issue and its comments, whatever they were read from. Times are aware and in UTC."""
 
+import zlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -52,6 +53,10 @@ class Issue(Post):
     locked: bool = False
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()  # oldest first, without seenit's own
+
+    @property
+    def text_digest(self) -> str:
+        return f"{zlib.crc32(ascii((self.title, self.body)).encode()):08x}"
 
     @property
     def is_open(self) -> bool:

@@ -82,10 +82,12 @@ def describe(text: str, frames: tuple[str, ...] = (), *, is_summary: bool = Fals
 
 
 def same_error(first: Error, second: Error) -> bool:
-    if not (first.specific and second.specific):
+    has_frames = bool(first.frames and second.frames)
+    # Nearly every pair ends at this cheap test.
+    may_agree = first.root in second.chain or second.root in first.chain or has_frames
+    if not (may_agree or first.root.isascii() != second.root.isascii()) or not (first.specific and second.specific):
         return False
     weight = min(first.weight, second.weight)
-    has_frames = bool(first.frames and second.frames)
     if weight == 0:
         return has_frames and first.frames[0] == second.frames[0] and _share_most_words(first, second)
     if _is_translation(first, second):

@@ -1,34 +1,39 @@
 """Patterns that maintainers write themselves. One that backtracks without end must not stall a worker."""
 
 import logging
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from time import thread_time
 
 import regex
 
-SECONDS_PER_POST = 0.1
+SECONDS_PER_PATTERN = 0.1
+SECONDS_IN_ALL = 1.0
 
 log = logging.getLogger(__name__)
 
 
 class TimedPatterns:
-    """Searches with one budget of time for all its calls. Once that is spent, nothing matches."""
+    """Make one for each post. Its patterns have a budget of time, and one that has spent it matches nothing."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = [regex.compile(pattern, regex.MULTILINE) for pattern in patterns]
-        self._seconds_left = SECONDS_PER_POST
+        self._seconds_left = dict.fromkeys(patterns, SECONDS_PER_PATTERN)
+        self._spent = 0.0
 
     def search(self, text: str) -> bool:
-        for pattern in self._patterns:
-            if self._seconds_left <= 0:
-                return False
-            started = time.thread_time()
+        return bool(self._seconds_left) and next(self.matching(text), None) is not None
+
+    def matching(self, text: str) -> Iterator[str]:
+        for pattern, seconds in self._seconds_left.items():
+            if seconds <= 0 or self._spent > SECONDS_IN_ALL:
+                continue
+            started = thread_time()
             try:
-                if pattern.search(text, timeout=self._seconds_left):
-                    return True
+                found = regex.search(pattern, text, regex.MULTILINE, timeout=seconds)
+                used = thread_time() - started
             except TimeoutError:
-                log.warning("The pattern %r took too long and was skipped", pattern.pattern)
-                self._patterns = [other for other in self._patterns if other is not pattern]
-            else:
-                self._seconds_left -= time.thread_time() - started
-        return False
+                log.warning("The pattern %r took too long and was skipped", pattern)
+                found, used = None, seconds
+            self._seconds_left[pattern] -= used
+            self._spent += used
+            if found:
+                yield pattern

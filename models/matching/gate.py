@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from models.matching.index import Floats
@@ -31,7 +31,8 @@ def features_of(
     """For the `chosen` neighbours, which are the best of their groups, best first."""
     rows, pair = np.array(chosen, np.intp), neighbours.features
     contenders = np.append(scores[rows], RIVAL_SCORE)
-    rivals = np.array([logsumexp(np.delete(contenders, place)) for place in range(len(rows))])
+    others = np.where(np.eye(len(rows), len(contenders), dtype=np.bool_), -np.inf, contenders)
+    rivals = np.logaddexp.reduce(others, axis=1)
     context = neighbours.context | {
         "intercept": 1.0,
         "cites_others": float(cites_others),

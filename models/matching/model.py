@@ -3,7 +3,7 @@
 import re
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -81,7 +81,7 @@ class Model:
             self._unlink(entry)
             self._groups = None
 
-    def fit_term_weights(self, teachers: set[int]) -> None:
+    def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
             numbers = index.documents["number"]
             index.fit(np.isin(numbers, list(teachers)) & (numbers != REMOVED))

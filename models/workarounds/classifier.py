@@ -16,6 +16,8 @@ from models.workarounds.features import Entry, post_features, sentence_features
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 FORMAT_VERSION = 1
+# How close the soft maximum is to the plain one. Many middling sentences should not add up to a workaround.
+SHARPNESS = 3.0
 
 Weights = Mapping[str, float]
 
@@ -42,7 +44,7 @@ def rate(entries: Sequence[Entry], index: int, weights: Weights) -> Rating:
     if not scores:
         return Rating(-math.inf, scores)
     best = max(scores)
-    soft_maximum = best + math.log(sum(math.exp(score - best) for score in scores))
+    soft_maximum = best + math.log(sum(math.exp(SHARPNESS * (score - best)) for score in scores)) / SHARPNESS
     return Rating(soft_maximum + _total(post_features(entries, index), weights), scores)
 
 

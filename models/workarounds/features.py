@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from zlib import crc32
 
+from models.matching.words import STOP_WORDS
 from models.workarounds.cues import CUES
 from models.workarounds.reading import Kind, Reading, Sentence, read
+from models.workarounds.shapes import ADVICE, CURES, shapes_of
 from training_data.people import is_bot
 from training_data.records import Issue, Post
 
@@ -46,8 +48,14 @@ def sentence_features(sentence: Sentence) -> set[str]:
     marks += cues
     if sentence.before_code:
         marks.append("block")
+    shapes = set(shapes_of(words))
+    if shapes & CURES and "no cure" not in shapes:
+        shapes.add("cure" if shapes.isdisjoint(("diagnosis", "supposition", "contrast")) else "doubtful cure")
+    if shapes & ADVICE:
+        shapes |= {"advice", *(f"advice {mark}" for mark in marks if mark in ("code", "block", "version", "asks"))}
     return {
-        *words,
+        *(f"!{shape}" for shape in shapes),
+        *(word for word in words if word not in STOP_WORDS),
         *(f"#{crc32(pair.encode(errors='replace')):x}" for pair in pairs),
         *(f":{mark}" for mark in marks),
         *(f":{first}>{second}" for first, second in combinations(marks, 2)),
@@ -69,8 +77,8 @@ def _post_features(entries: Sequence[Entry], index: int) -> Iterator[str]:
         yield "maintainer"
     if Kind.CODE in reading.kinds:
         yield "code"
-    if "```diff" in reading.text or "\n+++ " in reading.text:
-        yield "diff"
+    if post is not entry.issue:
+        yield f"thread of {min(len(entries).bit_length(), 5)}"
     if post is not entry.issue:
         yield from (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
     for reply in entries[index + 1 : index + 2]:

@@ -10,12 +10,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
-from models.workarounds.classifier import Weights
+from models.workarounds.classifier import SHARPNESS, Weights
 from models.workarounds.features import Entry, post_features, sentence_features
 
 # How far a weight is expected to stray from zero, by the first character of its feature's name.
-SPREADS = {":": 0.35, "@": 0.35, "#": 0.35}
-WORD_SPREAD = 0.25
+SPREADS = {"!": 1.0, ":": 0.15, "@": 0.3, "#": 0.55}
+WORD_SPREAD = 0.35
 INTERCEPT, INTERCEPT_SPREAD = "@post", 5.0
 MIN_POSTS = 2
 MIN_WEIGHT = 0.02
@@ -47,10 +47,10 @@ def fit(examples: Sequence[Example]) -> Weights:
 
     def loss_and_gradient(scaled: Vector) -> tuple[float, Vector]:
         scores = rows @ (scaled * spreads)
-        log_odds = np.logaddexp.reduceat(scores, starts)
+        log_odds = np.logaddexp.reduceat(scores * SHARPNESS, starts) / SHARPNESS
         loss = np.sum(np.logaddexp(0, log_odds) - targets * log_odds) + scaled @ scaled / 2
         # Each sentence answers for its share of its post's error.
-        blame = np.exp(scores - np.repeat(log_odds, sizes)) * np.repeat(expit(log_odds) - targets, sizes)
+        blame = np.exp(SHARPNESS * (scores - np.repeat(log_odds, sizes))) * np.repeat(expit(log_odds) - targets, sizes)
         return float(loss), (rows.T @ blame) * spreads + scaled
 
     weights = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-6).x * spreads

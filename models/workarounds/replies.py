@@ -5,14 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from models.matching.words import STOP_WORDS
 from models.workarounds.classifier import Rating
 from models.workarounds.features import Entry
 from models.workarounds.reading import Kind
+from models.workarounds.shapes import CURES, shapes_of
 from training_data.records import GHOST, Post
 
 # A reply that names nobody and quotes nothing is about a workaround only this many posts after it was last discussed.
 MAX_DISTANCE = 2
 RUN_OF_WORDS = 4
+# Below these log-odds, only a reply that names a post is taken to be about it.
+PLAUSIBLE = -1.0
 
 # These patterns read a sentence's words, so they have no punctuation or apostrophes.
 _NOT = r"(?:not|never|no longer|doesnt|didnt|dont|isnt|wont|wasnt|hasnt)"
@@ -34,6 +38,7 @@ _SUPPOSED = re.compile(
 )
 _THANKS = re.compile(r"\b(?:thanks|thank|thx)\b(?! in advance| for (?:the |your )?report)")
 _REFERS_BACK = re.compile(r"\b(?:that|this|it|its|workaround|fix|solution|suggestion|above|tried|thanks|thank|too)\b")
+_NAMES_A_MEANS = re.compile(r"\b(?!(?:work|no|some|any|every)(?:th)?ing)[a-z]{2,}ing (?:\w+ ){0,3}(?:CODE|VERSION|the|to|\w*\d)")
 _MENTION = re.compile(r"(?<![\w`])@([\w-]+)")
 _PERMALINK = re.compile(r"#issuecomment-\d+")
 _WORD = re.compile(r"\w+")
@@ -105,8 +110,7 @@ class _Addresses:
         found = [self._by_name.get(link) for link in _PERMALINK.findall(prose)]
         found += [self._by_run.get(run) for run in sorted(runs_of_words(reply.reading.only(Kind.QUOTED)))]
         found += [self._by_name.get(login) for login in _MENTION.findall(prose)]
-        named = [candidate for candidate in found if candidate]
-        return max(dict.fromkeys(named), key=named.count, default=None)
+        return max(filter(None, found), key=lambda candidate: candidate.rating.log_odds, default=None)
 
 
 def count_replies(entries: Sequence[Entry], candidates: dict[int, Candidate]) -> None:
@@ -114,21 +118,47 @@ def count_replies(entries: Sequence[Entry], candidates: dict[int, Candidate]) ->
     addresses = _Addresses()
     topic, topic_index = None, 0
     for index in range(min(candidates, default=len(entries)), len(entries)):
-        entry = entries[index]
+        entry, own = entries[index], candidates.get(index)
         target = addresses.named_by(entry)
-        if not target and index - topic_index <= MAX_DISTANCE and _follows_on(entry):
-            target = topic
-        stance = stance_of(entry) if target else None
+        stance = _stance_towards(target, entry) if target else None
+        if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(entry):
+            target, stance = topic, stance_of(entry) if _follows_on(entry, topic) else None
         if target and stance in (Stance.WORKED, Stance.FAILED):
             target.record(person_of(entry.post), stance is Stance.WORKED)
             topic, topic_index = target, index
-        if own := candidates.get(index):
+            if own and stance is Stance.WORKED and (_restates(entry, target) or not _has_own_cure(entry)):
+                target.upvotes += candidates.pop(index).upvotes  # an echo counts for the original
+                continue
+        if own:
             addresses.add(own)
-            topic, topic_index = own, index
+            if own.rating.log_odds >= PLAUSIBLE:
+                topic, topic_index = own, index
 
 
-def _follows_on(entry: Entry) -> bool:
+def _stance_towards(target: Candidate, reply: Entry) -> Stance | None:
+    """Thanks alone may be politeness. Thanks from someone who passes the steps on is a confirmation."""
+    stance = stance_of(reply)
+    return Stance.WORKED if stance is Stance.THANKS and _restates(reply, target) else stance
+
+
+def _restates(reply: Entry, original: Candidate) -> bool:
+    ours, theirs = (runs_of_words(entry.reading.only(Kind.PROSE, Kind.CODE)) for entry in (reply, original.entry))
+    return len(ours & theirs) >= RUN_OF_WORDS
+
+
+def _has_own_cure(entry: Entry) -> bool:
+    """Whether it says by what means the problem went away, and not only that it did."""
+    said = {" ".join(sentence.words): sentence.words for sentence in entry.reading.sentences}
+    return any(
+        _NAMES_A_MEANS.search(text) and (re.search(r"\b(?:fix|solve)", text) or CURES.intersection(shapes_of(words)))
+        for text, words in said.items()
+    )
+
+
+def _follows_on(entry: Entry, topic: Candidate) -> bool:
     reading = entry.reading
     if Kind.QUOTED in reading.kinds or any("PERSON" in sentence.words for sentence in reading.sentences):
         return False
-    return any(_REFERS_BACK.search(" ".join(sentence.words)) for sentence in reading.sentences[:2])
+    opening = [word for sentence in reading.sentences[:2] for word in sentence.words]
+    theirs = {word for sentence in topic.entry.reading.sentences for word in sentence.words if word.islower()}
+    return bool(_REFERS_BACK.search(" ".join(opening))) or len(theirs.intersection(opening) - STOP_WORDS) >= 2

@@ -53,6 +53,11 @@ def is_hidden(post: Post) -> bool:
     return isinstance(post, Comment) and post.hidden
 
 
+def is_a_patch(post: Post) -> bool:
+    """A change to the project's own source is a proposal for its maintainers."""
+    return "diff --git " in post.body or "\n+++ b/" in post.body
+
+
 def is_downvoted(post: Post) -> bool:
     return post.downvotes > 0 and post.upvotes <= UPVOTES_PER_DOWNVOTE * post.downvotes
 

@@ -1,0 +1,102 @@
+"""The comment that seenit posts on an issue."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.comment.markdown import block_quote, code_span, inline_text, link, shortened
+from bot.config import Config, KnownIssue
+from models.secrets import mask_secrets
+from models.verdict import Match, Verdict, Workaround
+from training_data.records import OWN_COMMENT_PREFIX, Issue
+
+MAX_ERROR_LENGTH = 240
+MAX_TITLE_LENGTH = 256
+MAX_QUOTE_LENGTH = 8000  # only a pin can be this long
+
+OPENING = "This may already be reported:"
+UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
+FOOTER = "<sub>Not the same problem? Reply `/not-duplicate`.</sub>"
+
+_MARKER = re.compile(rf"{OWN_COMMENT_PREFIX}triage matches=([\d,]*) text=(\w+)( unsure)? -->")
+
+
+class Marker(NamedTuple):
+    """What the comment says about itself, so that it can be taken up again with no stored state."""
+
+    matches: list[int]
+    text_digest: str  # of the report that it answers
+    unsure: bool
+
+
+def read_marker(body: str) -> Marker | None:
+    found = _MARKER.match(body)
+    return Marker([int(n) for n in found[1].split(",") if n], found[2], bool(found[3])) if found else None
+
+
+def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
+    known = config.advice_for(issue.title, issue.body)
+    if not (verdict.listed or known):
+        return None
+    numbers = ",".join(str(match.number) for match in verdict.listed)
+    marker = f"{OWN_COMMENT_PREFIX}triage matches={numbers} text={issue.text_digest}{' unsure' * verdict.unsure} -->"
+    parts = [_known_issue(each) for each in known]
+    if verdict.listed:
+        parts.append(UNSURE_OPENING if verdict.unsure else config.opening or OPENING)
+        parts.append("\n".join(_matches(verdict)))
+    parts += map(render_workaround, verdict.workarounds)
+    parts.append(FOOTER if config.footer is None else config.footer)
+    return f"{marker}\n" + "\n\n".join(filter(None, parts))
+
+
+def render_workaround(workaround: Workaround) -> str:
+    facts = [f"{workaround.created_at:%B %Y}"]
+    if workaround.pinned:
+        facts.append("chosen by a maintainer")
+    if workaround.confirmed:
+        facts.append(f"confirmed by {workaround.confirmed} {'person' if workaround.confirmed == 1 else 'people'}")
+    if workaround.failed:
+        facts.append(f"failed for {workaround.failed}")
+    source = link(f"#{workaround.number}", workaround.url)
+    text = workaround.text if len(workaround.text) <= MAX_QUOTE_LENGTH else "(Too long to quote: follow the link.)"
+    caution = f"\n\n⚠️ {workaround.caution}" if workaround.caution else ""
+    return f"**A workaround from {source}** ({', '.join(facts)}):\n\n{block_quote(text)}{caution}"
+
+
+def how_it_ended(match: Match, filed: datetime) -> str:
+    when = f"{match.closed_at:%B %Y}" if match.closed_at else ""
+    if match.outcome != "completed":
+        return {
+            "open": "open, so you can follow it there",
+            "not_planned": f"closed as not planned in {when}",
+            "stale": f"closed as stale in {when}, not solved",
+            "duplicate": f"closed in {when} as a duplicate of another issue",
+        }[match.outcome]
+    ending = f"closed {when}"
+    if match.fix and match.fix.pull_request:
+        address = f"{match.url.rpartition('/issues/')[0]}/pull/{match.fix.pull_request}"
+        ending += f", fixed by {link(f'#{match.fix.pull_request}', address)}"
+    if match.fix and match.fix.version:
+        ending += f"{'' if match.fix.pull_request else ', fixed'} in {code_span(match.fix.version)}"
+    if match.closed_at and match.closed_at < filed:
+        ending += "; if you still see it, it may be a regression or an old version"
+    return ending
+
+
+def _matches(verdict: Verdict) -> Iterator[str]:
+    shown_errors = set()
+    for match in verdict.listed:
+        title = inline_text(mask_secrets(match.title)[:MAX_TITLE_LENGTH])
+        yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
+        if match.shared_error in shown_errors:
+            yield "  Same error."
+        elif match.shared_error:
+            yield f"  Same error: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
+            shown_errors.add(match.shared_error)
+
+
+def _known_issue(known: KnownIssue) -> str:
+    """The maintainers wrote this themselves, so it keeps its Markdown."""
+    more = f" ({link('more', known.link)})" if known.link else ""
+    return f"**This is a known issue**{more}. {known.advice.strip()}"

@@ -1,0 +1,154 @@
+"""A repository's own settings, from .github/seenit.yml. See docs/settings.md."""
+
+import difflib
+from collections.abc import Hashable
+from typing import Annotated, Any, Literal
+
+import regex
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from bot.errors import UserError
+from models.errors.patterns import TimedPatterns
+from models.policy import Eagerness, Policy
+
+MAX_CHARACTERS = 200_000
+MAX_REPEATS = 1000
+MAX_ADVICE_SHOWN = 2
+
+
+class ConfigError(UserError):
+    pass
+
+
+def _compiles(pattern: str) -> str:
+    # Counted repeats are unrolled when a pattern is compiled, where no time limit applies.
+    counts = [int(count) for count in regex.findall(r"\{(\d+)", pattern)]
+    nested = regex.search(r"\{\d{2,}.*\)\{\d{2,}", pattern)
+    if max(counts, default=0) > MAX_REPEATS or nested or len(regex.findall(r"\)\{\d", pattern)) > 3:
+        raise ValueError("it has too many counted repeats")
+    try:
+        if regex.search(pattern, "", timeout=0.1):
+            raise ValueError("it matches an empty text, so it would match every issue")
+    except (regex.error, RecursionError, TimeoutError) as error:
+        raise ValueError(f"it is not a regular expression ({error})") from None
+    return pattern
+
+
+def _keyword(value: object) -> object:
+    if value is False:
+        return "off"  # YAML reads a bare `off` as false
+    return "-".join(regex.split(r"[\s_-]+", value.strip().lower())) if isinstance(value, str) else value
+
+
+def _mode(value: object) -> object:
+    return "commands-only" if _keyword(value) == "commands" else _keyword(value)
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+_Pattern = Annotated[str, Field(max_length=500), AfterValidator(_compiles)]
+_Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_listed), Field(max_length=100)]
+_Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").casefold())]
+_Names = Annotated[frozenset[_Name], BeforeValidator(_listed)]
+_Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: object) -> object:
+        """Keys may be in any letter case, and a known key with no value keeps its default."""
+        if not isinstance(data, dict):
+            return data
+        tidy = {str(key).lower().replace("-", "_"): value for key, value in data.items()}
+        return {key: value for key, value in tidy.items() if value is not None or key not in cls.model_fields}
+
+
+class Ignore(_Section):
+    labels: _Names = frozenset()
+    authors: _Names = frozenset()
+    roles: Annotated[frozenset[_Role], BeforeValidator(_listed)] = frozenset()
+
+
+class KnownIssue(_Section):
+    pattern: _Pattern
+    advice: str = Field(min_length=1, max_length=4000)
+    link: str | None = Field(None, pattern=r"^https?://[^\s<>]+$", max_length=1000)
+
+
+class Config(_Section):
+    mode: Annotated[Literal["comment", "commands-only", "dry-run", "off"], BeforeValidator(_mode)] = "comment"
+    eagerness: Annotated[Eagerness, BeforeValidator(_keyword)] = "balanced"
+    max_matches: int = Field(3, ge=1, le=5, strict=True)
+    max_workarounds: int = Field(2, ge=0, le=5, strict=True)
+    open_candidates: bool = True
+    never_suggest_labels: _Names = frozenset()
+    ignore: Ignore = Ignore()
+    label: str | None = Field(None, min_length=1, max_length=50)
+    opening: str | None = Field(None, max_length=1000)
+    footer: str | None = Field(None, max_length=1000)
+    error_patterns: _Patterns = ()
+    noise_patterns: _Patterns = ()
+    known_issues: tuple[KnownIssue, ...] = Field((), max_length=200)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(
+            self.eagerness,
+            self.max_matches,
+            self.max_workarounds,
+            self.open_candidates,
+            self.never_suggest_labels,
+            self.error_patterns,
+            self.noise_patterns,
+        )
+
+    def advice_for(self, title: str, body: str) -> list[KnownIssue]:
+        matching = TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}")
+        found = set(matching)
+        return [known for known in self.known_issues if known.pattern in found][:MAX_ADVICE_SHOWN]
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """YAML keeps the last of two equal keys and says nothing."""
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value).lower()) in seen:
+                raise ConfigError(f"line {key.start_mark.line + 1}: {name[:60]} is given twice")
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def parse_config(text: str | bytes) -> Config:
+    if len(text) > MAX_CHARACTERS:
+        raise ConfigError(f"the file is over {MAX_CHARACTERS:,} characters long")
+    try:
+        data = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ConfigError(f"{line}not valid YAML ({error.problem})") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise ConfigError(f"not valid YAML ({str(error).splitlines()[0]})") from None
+    try:
+        return Config.model_validate({} if data is None else data)
+    except ValidationError as error:
+        raise ConfigError("; ".join(map(_explain, error.errors()[:5]))) from None
+
+
+def _explain(problem: ErrorDetails) -> str:
+    key = ".".join(str(part + 1 if isinstance(part, int) else part)[:60] for part in problem["loc"]) or "the file"
+    if problem["type"] == "extra_forbidden":
+        section = {"ignore": Ignore, "known_issues": KnownIssue}.get(str(problem["loc"][0]), Config)
+        close = difflib.get_close_matches(str(problem["loc"][-1]), list(section.model_fields), n=1)
+        return f"{key} is not a setting" + (f" (did you mean {close[0]}?)" if close else "")
+    if problem["type"] == "model_type":
+        return f"{key} must be made of `key: value` lines"
+    given = f" is {problem['input']!r:.60}" if isinstance(problem["input"], str | int | float) else ""
+    return f"{key}{given}: {problem['msg'].removeprefix('Value error, ').replace('Input should', 'it should')}"

@@ -1,0 +1,66 @@
+"""How this installation is set up: environment variables, or the file that `seenit setup` saves."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import AliasChoices, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bot.errors import UserError
+from bot.github import Credentials
+
+CREDENTIALS_FILE = "credentials.env"
+
+
+def _default_home() -> Path:
+    return user_data_path("seenit", appauthor=False)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SEENIT_", env_ignore_empty=True, extra="ignore")
+
+    home: Path = Field(default_factory=_default_home)
+    database_url: Annotated[SecretStr | None, Field(validation_alias="DATABASE_URL")] = None
+    broker_url: Annotated[SecretStr | None, Field(validation_alias=AliasChoices("SEENIT_BROKER_URL", "REDIS_URL"))] = None
+    webhook_secret: SecretStr | None = None
+    github_token: SecretStr | None = None
+    app_id: str | None = None
+    app_private_key: SecretStr | None = None
+    github_api_url: str = "https://api.github.com"
+    dry_run: bool = False
+    admin_password: SecretStr | None = None
+    metrics_token: SecretStr | None = None
+    worker_threads: int = Field(4, ge=1, le=64)
+    cached_models: int = Field(3, ge=1)
+    write_interval: float = Field(1.05, ge=0)
+
+    @property
+    def credentials(self) -> Credentials:
+        return Credentials(self.github_api_url, reveal(self.github_token), self.app_id, reveal(self.app_private_key))
+
+    @property
+    def is_scaled_out(self) -> bool:
+        """Whether other processes do the work. Without both a shared database and a broker they cannot."""
+        return bool(self.database_url and self.broker_url)
+
+    def with_any_token(self) -> "Settings":
+        """For commands that a person or a workflow runs. A service never borrows a token that was meant for gh."""
+        token = reveal(self.github_token) or os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
+        return self.model_copy(update={"github_token": SecretStr(token) if token else None})
+
+
+def reveal(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
+
+
+def load_settings() -> Settings:
+    try:
+        settings = Settings(_env_file=Settings().home.expanduser() / CREDENTIALS_FILE)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"SEENIT_{str(first['loc'][0]).upper()} is wrong: {first['msg']}") from None
+    if bool(settings.app_id) != bool(settings.app_private_key):
+        raise UserError("A GitHub App needs both SEENIT_APP_ID and SEENIT_APP_PRIVATE_KEY, and only one is set")
+    return settings.model_copy(update={"home": settings.home.expanduser()})

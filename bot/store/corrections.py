@@ -1,0 +1,64 @@
+"""What people have corrected. It is kept apart from the threads, so it survives every import and retrain."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from bot.store.tables import Correction, now
+from models.policy import Corrections, Pin
+
+Kind = Literal["duplicate", "distinct", "pin", "ban"]
+
+
+def load(session: Session, repository_id: int) -> Corrections:
+    rows: defaultdict[str, list[Correction]] = defaultdict(list)
+    for row in session.scalars(select(Correction).filter_by(repository_id=repository_id).order_by(Correction.created_at)):
+        rows[row.kind].append(row)
+    pins: dict[int, tuple[Pin, ...]] = {}
+    for row in rows["pin"]:
+        pins[row.number] = (Pin(row.target, row.text), *pins.get(row.number, ()))
+    return Corrections(
+        duplicates={row.number: int(row.target) for row in rows["duplicate"]},
+        distinct=frozenset((row.number, int(row.target)) for row in rows["distinct"]),
+        pins=pins,
+        banned=frozenset(row.target for row in rows["ban"]),
+    )
+
+
+def find(session: Session, repository_id: int, kind: Kind, number: int) -> list[Correction]:
+    return list(session.scalars(select(Correction).filter_by(repository_id=repository_id, kind=kind, number=number)))
+
+
+def record(
+    session: Session,
+    repository_id: int,
+    kind: Kind,
+    number: int,
+    target: int | str,
+    author: str,
+    *,
+    text: str | None = None,
+    closed_the_issue: bool = False,
+    at: datetime | None = None,
+) -> None:
+    """The latest word stands: a correction replaces those that it contradicts."""
+    ours = delete(Correction).filter_by(repository_id=repository_id)
+    if kind in ("pin", "ban"):
+        session.execute(ours.filter_by(target=target))
+    else:
+        for one, other in ((number, target), (int(target), number)):
+            session.execute(ours.filter_by(number=one, target=str(other)))
+    if kind == "duplicate":
+        session.execute(ours.filter_by(kind=kind, number=number))
+    key = {"repository_id": repository_id, "kind": kind, "number": number, "target": str(target)}
+    session.add(Correction(**key, author=author, text=text, closed_the_issue=closed_the_issue, created_at=at or now()))
+
+
+def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: str, body: str) -> None:
+    """A pin that holds a comment's own words goes when the comment no longer says them."""
+    for pin in find(session, repository_id, "pin", number):
+        if pin.target == url and pin.text and pin.text not in body.replace("\r", ""):
+            session.delete(pin)

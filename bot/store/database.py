@@ -1,0 +1,113 @@
+"""Connections, transactions and migrations."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config as AlembicConfig
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+
+from bot.errors import UserError
+from bot.settings import Settings, reveal
+
+# Shorter than the ten seconds that GitHub waits for a webhook's answer.
+WAIT_SECONDS = 8
+MIGRATION_LOCK = 0x5EE217
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
+        # SQLite has one writer, and its own waiting is a lottery. Threads of one process queue here instead.
+        self._writing = threading.Lock()
+
+    def read(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. Keep it short, and never call GitHub inside it."""
+        engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        with self._turn_to_write(), Session(engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def migrate(self) -> None:
+        config = AlembicConfig()
+        config.set_main_option("script_location", "bot.store:migrations")
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        with self.engine.connect() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+        if current and current not in known:
+            raise UserError("The database was written by a newer version of seenit: upgrade seenit")
+        if current != known[0]:
+            with self.write() as session:
+                if not self.is_sqlite:
+                    session.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": MIGRATION_LOCK})
+                config.attributes["connection"] = session.connection()
+                command.upgrade(config, "head")
+
+    def _turn_to_write(self) -> AbstractContextManager[object]:
+        return self._writing if self.is_sqlite else nullcontext()
+
+
+def open_database(settings: Settings) -> Database:
+    database = Database(_url(settings))
+    database.migrate()
+    return database
+
+
+def upsert(session: Session, table: Any) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can take an ON CONFLICT clause, which both databases spell alike."""
+    return sqlite.insert(table) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _url(settings: Settings) -> URL:
+    address = reveal(settings.database_url)
+    if not address:
+        return URL.create("sqlite", database=str(_private_folder(settings.home) / "seenit.db"))
+    try:
+        url = make_url(re.sub(r"^postgres(?:ql)?(?:\+\w+)?://", "postgresql+psycopg://", address.strip()))
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "sqlite"):
+        raise UserError("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE")
+    return url
+
+
+def _private_folder(home: Path) -> Path:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot use {home} as seenit's folder ({error.strerror}): set SEENIT_HOME") from None
+    return home
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    options = {"pool_pre_ping": True, "pool_size": 4, "max_overflow": 6, "pool_timeout": WAIT_SECONDS}
+    return create_engine(url, hide_parameters=True, connect_args={"connect_timeout": 4}, **options)
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = create_engine(url, hide_parameters=True, max_overflow=-1, connect_args={"timeout": WAIT_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # the driver's own BEGIN comes too late to take the write lock
+        for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+
+    return engine

@@ -1,0 +1,205 @@
+"""Issues and comments. Newer states win, in whatever order they arrive, and what is deleted stays deleted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Table, delete, func, select, update
+from sqlalchemy.orm import Session
+
+from bot.store.database import Database, upsert
+from bot.store.tables import Base, Correction, Repository, StoredIssue, now
+from training_data.records import Comment, Issue
+
+BATCH = 200
+
+_ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
+_ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
+_COMMENT_FIELDS = [each.name for each in fields(Comment)]
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Changes:
+    touched: set[int] = field(default_factory=set)  # the issues whose threads changed in any way
+    rewritten: set[int] = field(default_factory=set)  # those where text that might be quoted changed or went
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def save(
+    session: Session, repository_id: int, issues: Sequence[Issue] = (), comments: Sequence[tuple[int, Comment]] = ()
+) -> Changes:
+    """Stores the issues with the comments that they carry, and further comments by their issue's number."""
+    _lock(session, repository_id)
+    changes = Changes()
+    _save_issues(session, repository_id, issues, changes)
+    carried = [(issue.number, comment) for issue in issues for comment in issue.comments]
+    _save_comments(session, repository_id, [*carried, *comments], changes)
+    _touch(session, repository_id, changes.touched)
+    return changes
+
+
+def set_comments(session: Session, repository_id: int, number: int, comments: Sequence[Comment]) -> Changes:
+    """Makes a thread what GitHub has just said it is, apart from comments that came since."""
+    changes = save(session, repository_id, comments=[(number, comment) for comment in comments])
+    present = {comment.id: comment for comment in comments}
+    for stored in _comments_of(session, repository_id, [number])[number]:
+        where = {"repository_id": repository_id, "number": number, "id": stored.id}
+        if stored.id not in present and (now() - stored.created_at).total_seconds() > 60:
+            session.execute(delete(_COMMENTS).filter_by(**where))
+        elif stored.id in present and stored.hidden != present[stored.id].hidden:
+            session.execute(update(_COMMENTS).filter_by(**where).values(hidden=not stored.hidden))
+        else:
+            continue
+        changes.touched.add(number)
+        changes.rewritten.add(number)
+    _touch(session, repository_id, changes.rewritten)
+    return changes
+
+
+def delete_issue(session: Session, repository_id: int, number: int) -> None:
+    _lock(session, repository_id)
+    empty = Issue(number=number, url="", created_at=now(), updated_at=now())
+    _write(session, _ISSUES, [_issue_row(repository_id, empty) | {"deleted": True}])
+    session.execute(delete(_COMMENTS).filter_by(repository_id=repository_id, number=number))
+    _touch(session, repository_id, [number])
+
+
+def delete_comment(session: Session, repository_id: int, number: int, comment_id: int) -> None:
+    _lock(session, repository_id)
+    empty = Comment(id=comment_id, url="", created_at=now(), updated_at=now())
+    _write(session, _COMMENTS, [_comment_row(repository_id, number, empty) | {"deleted": True}])
+    _touch(session, repository_id, [number])
+
+
+def thread(session: Session, repository_id: int, number: int) -> Issue | None:
+    return next(iter(threads(session, repository_id, [number])), None)
+
+
+def threads(session: Session, repository_id: int, numbers: Collection[int]) -> list[Issue]:
+    rows = _rows(session, _ISSUES, repository_id, numbers)
+    comments = _comments_of(session, repository_id, numbers)
+    return [_issue(row, comments[row["number"]]) for row in rows if not row["deleted"]]
+
+
+def history(database: Database, repository_id: int) -> Iterator[Issue]:
+    """Every issue, read in short transactions so that no more than a batch is in memory."""
+    with database.read() as session:
+        numbers = changed_since(session, repository_id, -1)
+    for batch in batches(numbers):
+        with database.read() as session:
+            issues = threads(session, repository_id, batch)
+        yield from issues
+
+
+def changed_since(session: Session, repository_id: int, revision: int) -> list[int]:
+    changed = select(StoredIssue.number).filter_by(repository_id=repository_id).where(StoredIssue.revision > revision)
+    return sorted(session.scalars(changed))
+
+
+def count(session: Session, repository_id: int) -> int:
+    stored = select(func.count()).select_from(StoredIssue).filter_by(repository_id=repository_id, deleted=False)
+    return session.scalar(stored) or 0
+
+
+def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], changes: Changes) -> None:
+    rows = {row["number"]: row for row in _rows(session, _ISSUES, repository_id, [i.number for i in issues])}
+    fresh: dict[int, Issue] = {}
+    for issue in issues:
+        row = rows.get(issue.number)
+        old = fresh.get(issue.number) or (_issue(row) if row else None)
+        if (row and row["deleted"]) or (old and old.updated_at > issue.updated_at):
+            continue
+        issue = replace(issue, comments=())
+        if old:
+            # The REST API never names the original, so what GraphQL said stands for as long as the closing does.
+            original = issue.duplicate_of or (old.duplicate_of if old.closed_at == issue.closed_at else None)
+            issue = replace(issue, id=issue.id or old.id, duplicate_of=original)
+            if issue.text_digest != old.text_digest:
+                changes.rewritten.add(issue.number)
+            if issue.is_open and not old.is_open:
+                mark = {"repository_id": repository_id, "kind": "duplicate", "number": issue.number}
+                session.execute(delete(Correction).filter_by(**mark))
+        if issue != old:
+            fresh[issue.number] = issue
+    _write(session, _ISSUES, [_issue_row(repository_id, issue) for issue in fresh.values()])
+    changes.touched.update(fresh)
+
+
+def _save_comments(session: Session, repository_id: int, comments: list[tuple[int, Comment]], changes: Changes) -> None:
+    numbers = {number for number, _ in comments}
+    gone = {row["number"] for row in _rows(session, _ISSUES, repository_id, numbers) if row["deleted"]}
+    rows = {(row["number"], row["id"]): row for row in _rows(session, _COMMENTS, repository_id, numbers)}
+    fresh = {}
+    for number, comment in comments:
+        old = rows.get((number, comment.id))
+        if number in gone or comment.is_own or (old and (old["deleted"] or old["updated_at"] > comment.updated_at)):
+            continue
+        row = _comment_row(repository_id, number, comment)
+        row["hidden"] |= bool(old and old["hidden"])  # the REST API does not say
+        if row != old:
+            fresh[number, comment.id] = row
+            changes.touched.add(number)
+        if old and old["body"] != comment.body:
+            changes.rewritten.add(number)
+    _write(session, _COMMENTS, list(fresh.values()))
+
+
+def _lock(session: Session, repository_id: int) -> None:
+    """Writers of one repository take turns, so revisions become visible in order."""
+    session.execute(select(Repository.id).filter_by(id=repository_id).with_for_update(key_share=True))
+
+
+def _touch(session: Session, repository_id: int, numbers: Collection[int]) -> None:
+    if numbers:
+        bump = update(Repository).filter_by(id=repository_id).values(revision=Repository.revision + 1)
+        revision = session.scalar(bump.returning(Repository.revision))
+        touched = update(_ISSUES).filter_by(repository_id=repository_id).where(_ISSUES.c.number.in_(numbers))
+        session.execute(touched.values(revision=revision))
+
+
+def _rows(session: Session, table: Table, repository_id: int, numbers: Collection[int]) -> list[dict[str, Any]]:
+    if not numbers:
+        return []
+    query = select(table).filter_by(repository_id=repository_id).where(table.c.number.in_(numbers))
+    result = session.connection().execute(query.order_by(table.c.number))
+    columns = list(result.keys())
+    return [dict(zip(columns, row, strict=True)) for row in result]
+
+
+def _write(session: Session, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        insert = upsert(session, table)
+        replacement = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+        session.execute(insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=replacement), rows)
+
+
+def _comments_of(session: Session, repository_id: int, numbers: Collection[int]) -> Mapping[int, list[Comment]]:
+    comments = defaultdict(list)
+    for row in sorted(_rows(session, _COMMENTS, repository_id, numbers), key=lambda r: (r["created_at"], r["id"])):
+        if not row["deleted"]:
+            comments[row["number"]].append(Comment(**{name: row[name] for name in _COMMENT_FIELDS}))
+    return comments
+
+
+def _issue(row: dict[str, Any], comments: Iterable[Comment] = ()) -> Issue:
+    values = {name: row[name] for name in _ISSUE_FIELDS} | {"labels": tuple(row["labels"])}
+    return Issue(**values, comments=tuple(comments))
+
+
+def _issue_row(repository_id: int, issue: Issue) -> dict[str, Any]:
+    values = {name: getattr(issue, name) for name in _ISSUE_FIELDS}
+    return values | {"repository_id": repository_id, "deleted": False, "revision": 0}
+
+
+def _comment_row(repository_id: int, number: int, comment: Comment) -> dict[str, Any]:
+    values = {name: getattr(comment, name) for name in _COMMENT_FIELDS}
+    return values | {"repository_id": repository_id, "number": number, "deleted": False}

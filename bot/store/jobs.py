@@ -1,0 +1,145 @@
+"""The queue. The broker only wakes workers: what there is to do stands here, and outlives any process."""
+
+import uuid
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
+from sqlalchemy.orm import Session
+
+from bot.store.database import Database, upsert
+from bot.store.tables import Account, Job, Repository, now
+
+Kind = Literal["delivery", "issue", "sync", "retrain", "reactions"]
+Lane = Literal["quick", "slow"]
+
+# A job whose holder has been silent this long is taken over.
+LEASE = timedelta(seconds=25)
+# GitHub can resend a delivery for three days.
+KEEP_DONE = timedelta(days=7)
+KEEP_PARKED = timedelta(days=90)
+
+_LANES: dict[Kind, Lane] = {"delivery": "quick", "issue": "quick", "sync": "slow", "retrain": "slow", "reactions": "slow"}
+
+
+def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any]) -> None:
+    """One that is already here changes nothing."""
+    values = _values("delivery", f"delivery:{guid}", {"event": event, "body": payload}) | {"delivery": guid}
+    session.execute(upsert(session, Job).values(values).on_conflict_do_nothing())
+
+
+def add(session: Session, kind: Kind, repository: Repository, number: int | None = None, delivery: str | None = None) -> str:
+    """Asks for a job. If it is running, it runs once more afterwards, since it may have missed the news."""
+    key = key_of(kind, repository, number)
+    owner = {"repository_id": repository.id, "account": repository.account, "delivery": delivery}
+    is_pending = Job.state == "pending"
+    again = owner | {
+        "state": "pending",
+        "generation": Job.generation + 1,
+        "attempts": case((is_pending, Job.attempts), else_=0),
+        "run_at": case((is_pending & (Job.attempts == 0), Job.run_at), else_=now()),
+    }
+    insert = upsert(session, Job).values(_values(kind, key, {"number": number}) | owner)
+    session.execute(insert.on_conflict_do_update(index_elements=[Job.key], set_=again))
+    return key
+
+
+def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str:
+    return f"{kind}:{repository.id}" + ("" if number is None else f":{number}")
+
+
+def find(session: Session, key: str) -> Job | None:
+    return session.scalar(select(Job).filter_by(key=key))
+
+
+def claim(database: Database, lane: Lane) -> Job | None:
+    """Deliveries go first: every triage should see the issues that came in the same burst."""
+    due = select(Job.id).where(Job.lane == lane, _is_due()).limit(1)
+    with database.read() as session:
+        if session.scalar(due) is None:  # an idle worker takes no write lock
+            return None
+    with database.write() as session:
+        first = due.order_by(Job.kind != "delivery", Job.run_at, Job.id).with_for_update(skip_locked=True)
+        return _hold(session, Job.id == session.scalar(first))
+
+
+def claim_key(database: Database, key: str) -> Job | None:
+    with database.write() as session:
+        return _hold(session, (Job.key == key) & (Job.state == "pending") & _is_free())
+
+
+def renew(session: Session, job: Job) -> bool:
+    """False if another worker has taken the job over."""
+    held = update(Job).filter_by(id=job.id, holder=job.holder).values(held_until=now() + LEASE)
+    return session.scalar(held.returning(Job.id)) is not None
+
+
+def finish(session: Session, job: Job) -> None:
+    state = case((Job.generation == job.generation, "done"), else_="pending")
+    # A delivery's payload holds issue text, which must not outlive the issue.
+    _release(session, job, state=state, attempts=0, error=None, payload={} if job.kind == "delivery" else job.payload)
+
+
+def postpone(session: Session, job: Job, until: datetime, error: str | None, *, counts: bool) -> None:
+    _release(session, job, run_at=until, error=error, attempts=job.attempts - (not counts))
+
+
+def park(session: Session, job: Job, error: str) -> None:
+    _release(session, job, state="parked", error=error, run_at=now())
+
+
+def parked(session: Session, repository_id: int | None = None) -> list[Job]:
+    query = select(Job).filter_by(state="parked").order_by(Job.id)
+    return list(session.scalars(query.filter_by(repository_id=repository_id) if repository_id else query))
+
+
+def retry(session: Session, job: Job) -> None:
+    session.execute(update(Job).filter_by(id=job.id, state="parked").values(state="pending", attempts=0, run_at=now()))
+
+
+def counts(session: Session) -> list[tuple[str, str, int]]:
+    """(kind, state, how many)"""
+    return list(session.execute(select(Job.kind, Job.state, func.count()).group_by(Job.kind, Job.state)).tuples())
+
+
+def longest_wait(session: Session) -> timedelta:
+    """How long the oldest quick job that could run has been waiting for a worker."""
+    oldest = session.scalar(select(Job.run_at).where(Job.lane == "quick", _is_due()).order_by(Job.run_at).limit(1))
+    return now() - oldest if oldest else timedelta(0)
+
+
+def next_due(session: Session, lane: Lane) -> datetime | None:
+    """When the lane next has something to run, if ever."""
+    waiting = select(Job.run_at, Account.paused_until).outerjoin(Account, Account.name == Job.account)
+    rows = session.execute(waiting.where(Job.state == "pending", Job.lane == lane))
+    return min((max(run_at, paused or run_at) for run_at, paused in rows), default=None)
+
+
+def prune(session: Session) -> None:
+    for state, age in (("done", KEEP_DONE), ("parked", KEEP_PARKED)):
+        session.execute(delete(Job).filter_by(state=state).where(Job.run_at < now() - age))
+
+
+def _values(kind: Kind, key: str, payload: dict[str, Any]) -> dict[str, Any]:
+    fresh = {"state": "pending", "generation": 0, "attempts": 0, "run_at": now()}
+    return fresh | {"key": key, "kind": kind, "lane": _LANES[kind], "payload": payload}
+
+
+def _is_free() -> ColumnElement[bool]:
+    return or_(Job.held_until.is_(None), Job.held_until < now())
+
+
+def _is_due() -> ColumnElement[bool]:
+    paused = select(Account.name).where(Account.paused_until > now())
+    may_call_github = or_(Job.account.is_(None), Job.account.not_in(paused))
+    return (Job.state == "pending") & (Job.run_at <= now()) & _is_free() & may_call_github
+
+
+def _hold(session: Session, which: ColumnElement[bool]) -> Job | None:
+    # The attempt counts from its start, so a job that kills its worker every time is parked too.
+    held = {"holder": uuid.uuid4().hex, "held_until": now() + LEASE, "attempts": Job.attempts + 1}
+    return session.scalar(update(Job).where(which).values(held).returning(Job))
+
+
+def _release(session: Session, job: Job, **values: Any) -> None:
+    session.execute(update(Job).filter_by(id=job.id, holder=job.holder).values(holder=None, held_until=None, **values))

@@ -1,0 +1,8 @@
+"""Alembic's entry point. `Database.migrate` hands it a connection that is already in a transaction."""
+
+from alembic import context
+
+from bot.store.tables import Base
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True)
+context.run_migrations()

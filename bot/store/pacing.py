@@ -1,0 +1,37 @@
+"""Keeps every worker's writes, taken together, within GitHub's limits for one account."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy.orm import Session
+
+from bot.store.database import upsert
+from bot.store.tables import Account, now
+
+WRITES_PER_HOUR = 480  # GitHub allows 500
+HOUR = 3600
+# A worker waits this long for its turn. Any longer, and it had better serve another account.
+LONGEST_WAIT = timedelta(seconds=5)
+
+
+def next_write(session: Session, name: str, interval: float) -> datetime:
+    """When the account may next write. That turn is taken if it comes within LONGEST_WAIT."""
+    account, present = _locked(session, name), now().timestamp()
+    recent = [time for time in account.writes if time > present - HOUR]
+    turn = max(present, account.paused_until.timestamp(), recent[-1] + interval if recent else 0)
+    if len(recent) >= WRITES_PER_HOUR:
+        turn = max(turn, recent[-WRITES_PER_HOUR] + HOUR)
+    if turn - present <= LONGEST_WAIT.total_seconds():
+        account.writes = [*recent, turn]
+    # Until then, workers leave this account's jobs in the queue.
+    account.paused_until = datetime.fromtimestamp(turn, UTC)
+    return account.paused_until
+
+
+def pause(session: Session, name: str, until: datetime) -> None:
+    account = _locked(session, name)
+    account.paused_until = max(account.paused_until, until)
+
+
+def _locked(session: Session, name: str) -> Account:
+    session.execute(upsert(session, Account).values(name=name, paused_until=now(), writes=[]).on_conflict_do_nothing())
+    return session.get_one(Account, name, with_for_update=True)

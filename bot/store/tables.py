@@ -1,0 +1,245 @@
+"""The schema. A change here needs a migration in migrations/versions, and a test holds the two together."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Text, TypeDecorator, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite has no time zones, so both databases hold UTC without one."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        datetime: UtcTime,
+        str: Text,
+        dict[str, Any]: JSON,
+        list[str]: JSON,
+        list[int]: JSON,
+        list[float]: JSON,
+    }
+
+
+Key = Annotated[int, mapped_column(primary_key=True)]
+Big = Annotated[int, mapped_column(BigInteger)]
+RepositoryId = Annotated[int, mapped_column(ForeignKey("repositories.id", ondelete="CASCADE"))]
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Repository(Base):
+    __tablename__ = "repositories"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Key]
+    name: Mapped[str]
+    name_key: Mapped[str] = mapped_column(unique=True)  # the name in lower case
+    github_id: Mapped[Big | None] = mapped_column(unique=True)
+    installation_id: Mapped[Big | None]
+    revision: Mapped[int] = mapped_column(default=0)  # counts changes to its issues, so that a model can catch up
+    switched_on_at: Mapped[datetime | None]  # its first webhook
+    issues_cursor: Mapped[datetime | None]
+    comments_cursor: Mapped[datetime | None]
+    synced_at: Mapped[datetime | None]
+    trained_at: Mapped[datetime | None]
+    model_id: Mapped[int | None]  # the model in use
+    settings_text: Mapped[str] = mapped_column(default="")  # the last good .github/seenit.yml
+    settings_error: Mapped[str | None]
+
+    @property
+    def account(self) -> str:
+        """Whose rate limits its requests count against."""
+        return str(self.installation_id or "token")
+
+
+class _Post(Base):
+    __abstract__ = True
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True, sort_order=-1)
+    deleted: Mapped[bool] = mapped_column(default=False)  # the emptied row keeps a late event from restoring it
+    url: Mapped[str]
+    body: Mapped[str]
+    author: Mapped[str]
+    author_is_app: Mapped[bool]
+    association: Mapped[str]
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    upvotes: Mapped[int]
+    downvotes: Mapped[int]
+
+
+class StoredIssue(_Post):
+    __tablename__ = "issues"
+    __table_args__ = (Index("issues_by_revision", "repository_id", "revision"),)
+
+    number: Mapped[Key]
+    revision: Mapped[int]
+    id: Mapped[Big | None]
+    title: Mapped[str]
+    closed_at: Mapped[datetime | None]
+    state_reason: Mapped[str | None]
+    duplicate_of: Mapped[int | None]
+    locked: Mapped[bool]
+    labels: Mapped[list[str]]
+
+
+class StoredComment(_Post):
+    __tablename__ = "comments"
+
+    number: Mapped[Key]
+    id: Mapped[Big] = mapped_column(primary_key=True)
+    hidden: Mapped[bool]
+
+
+class Answer(Base):
+    """What seenit said on an issue, or means to say, or why it said nothing."""
+
+    __tablename__ = "answers"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    number: Mapped[Key]
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    verdict: Mapped[dict[str, Any] | None]
+    body: Mapped[str | None]  # the intended comment
+    silence: Mapped[str | None]  # why it is not on GitHub
+    comment_id: Mapped[Big | None]
+    posted_body: Mapped[str | None]
+    posted_at: Mapped[datetime | None]
+    in_doubt: Mapped[bool] = mapped_column(default=False)  # GitHub may hold something other than what is recorded
+    removed_id: Mapped[Big | None]  # the comment that seenit itself took down
+    ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of every match that was posted
+    label: Mapped[str | None]
+    requested: Mapped[bool] = mapped_column(default=False)  # by /similar, and not yet served
+    muted: Mapped[bool] = mapped_column(default=False)
+    dismissed: Mapped[str | None]  # why it never comments here again
+    upvotes: Mapped[int] = mapped_column(default=0)
+    downvotes: Mapped[int] = mapped_column(default=0)
+
+
+class Citation(Base):
+    """The comment on `number` names or quotes the issue `source`, and follows its changes."""
+
+    __tablename__ = "citations"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    source: Mapped[Key]
+    number: Mapped[Key]
+
+
+class Correction(Base):
+    __tablename__ = "corrections"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)  # duplicate, distinct, pin or ban
+    number: Mapped[Key]
+    target: Mapped[str] = mapped_column(primary_key=True)  # an issue's number or a post's address
+    text: Mapped[str | None]
+    closed_the_issue: Mapped[bool] = mapped_column(default=False)
+    author: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Order(Base):
+    """A slash command that someone gave."""
+
+    __tablename__ = "orders"
+    __table_args__ = (UniqueConstraint("repository_id", "number", "comment_id", "digest", name="orders_once"),)
+
+    id: Mapped[Key]
+    repository_id: Mapped[RepositoryId]
+    number: Mapped[int]
+    comment_id: Mapped[Big]
+    digest: Mapped[str]
+    name: Mapped[str]
+    argument: Mapped[str]
+    author: Mapped[str]
+    given_at: Mapped[datetime]
+    quiet: Mapped[bool]  # found in an old thread: it corrects the model and touches nothing on GitHub
+    state: Mapped[str] = mapped_column(default="new")  # new, waiting, ran, replying or done
+    succeeded: Mapped[bool] = mapped_column(default=False)
+    reply: Mapped[str | None]
+    replied_at: Mapped[datetime | None]
+
+
+class StoredModel(Base):
+    __tablename__ = "models"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: Mapped[Key]
+    repository_id: Mapped[RepositoryId] = mapped_column(index=True)
+    version: Mapped[int]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    revision: Mapped[int]  # of the repository, when training began
+    state: Mapped[str]  # saving, kept or refused
+    reason: Mapped[str]
+    figures: Mapped[dict[str, Any]]
+
+
+class ModelPart(Base):
+    __tablename__ = "model_parts"
+
+    model_id: Mapped[int] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[Key]
+    data: Mapped[bytes]
+
+
+class Job(Base):
+    """Work that must be done, webhook deliveries included. Whoever holds a job is the only one working on its key."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index("jobs_due", "state", "lane", "run_at"),)
+
+    id: Mapped[Key]
+    key: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]
+    lane: Mapped[str]
+    repository_id: Mapped[RepositoryId | None] = mapped_column(index=True)
+    account: Mapped[str | None]
+    payload: Mapped[dict[str, Any]]
+    delivery: Mapped[str | None]  # the webhook that caused it
+    state: Mapped[str]  # pending, done or parked
+    generation: Mapped[int]  # goes up when it is asked for again, perhaps while it runs
+    attempts: Mapped[int]
+    run_at: Mapped[datetime]
+    holder: Mapped[str | None]
+    held_until: Mapped[datetime | None]
+    error: Mapped[str | None]
+
+
+class Account(Base):
+    """An installation, or the token, and where it stands with GitHub's limits."""
+
+    __tablename__ = "accounts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    paused_until: Mapped[datetime]
+    writes: Mapped[list[float]]  # the times of the last hour's
+
+
+class SignInAttempt(Base):
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[Key]
+    address: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Secret(Base):
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]

@@ -1,0 +1,66 @@
+"""What a backtest means for a maintainer: how much the bot would have said, and how often rightly."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from models.backtest import Replayed
+from models.policy import Eagerness
+from training_data.groups import Groups
+from training_data.marks import find_marks
+from training_data.records import Issue
+
+ENOUGH_MARKS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    comments: int
+    named_a_duplicate: int
+    with_workaround: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    issues: int
+    duplicates: int  # of those issues, how many people later marked as repeating an earlier one
+    found: int  # of those duplicates, how many had their original among the first three candidates
+    tallies: dict[Eagerness, Tally]
+    right: frozenset[int]  # the issues whose comment named an issue that was later marked as its duplicate
+
+    @property
+    def has_enough_marks(self) -> bool:
+        return self.duplicates >= ENOUGH_MARKS
+
+
+def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
+    """`tracker` is the whole history, future included: here it only marks the answers."""
+    filed, pairs = {}, []
+    for issue in tracker:
+        filed[issue.number] = issue.created_at, issue.number
+        pairs += [(mark.duplicate, mark.original) for mark in find_marks(issue)]
+    groups = Groups(pair for pair in pairs if filed.keys() >= set(pair))
+
+    def names_a_duplicate(row: Replayed, numbers: Iterable[int]) -> bool:
+        return any(groups.same(row.issue.number, number) for number in numbers)
+
+    return Scorecard(
+        issues=len(rows),
+        duplicates=sum(min(groups.members(r.issue.number), key=filed.__getitem__) != r.issue.number for r in rows),
+        found=sum(names_a_duplicate(row, row.verdict.candidates[:3]) for row in rows),
+        tallies={
+            each: Tally(
+                sum(bool(row.listed_at[each]) for row in rows),
+                sum(names_a_duplicate(row, row.listed_at[each]) for row in rows),
+                sum(each in row.workaround_at for row in rows),
+            )
+            for each in get_args(Eagerness)
+        },
+        right=frozenset(r.issue.number for r in rows if names_a_duplicate(r, (m.number for m in r.verdict.listed))),
+    )
+
+
+def samples(rows: Sequence[Replayed], count: int) -> list[Replayed]:
+    """Comments spread evenly over the replay, newest first, so that they show neither its best nor its worst."""
+    spoken = [row for row in reversed(rows) if row.verdict.listed]
+    return spoken if len(spoken) <= count else [spoken[step * len(spoken) // count] for step in range(count)]
