@@ -26,8 +26,8 @@ MOST_EXAMPLES = 800
 # As if the shipped weights had been confirmed by many marks, so that a few of a repository's own move them little.
 STIFFNESS = 150.0
 # The share of issues that each eagerness aims to comment on, and how far its threshold may move to get there.
-AIMED_RATES = {"quiet": 0.02, "balanced": 0.045, "eager": 0.12}
-THRESHOLD_LEEWAY = 0.12
+AIMED_RATES = {"quiet": 0.02, "balanced": 0.04, "eager": 0.12}
+MOST_LOWERING, MOST_RAISING = 0.1, 0.22
 CALIBRATION_ISSUES = 1000
 ENOUGH_TO_CALIBRATE = 300
 
@@ -146,5 +146,5 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
     ]
     for eagerness, rate in AIMED_RATES.items():
         wanted, usual = np.quantile(confidences, 1 - rate), shipped[eagerness]
-        shipped[eagerness] = round(float(np.clip(wanted, usual - THRESHOLD_LEEWAY, usual + THRESHOLD_LEEWAY)), 4)
+        shipped[eagerness] = round(float(np.clip(wanted, usual - MOST_LOWERING, usual + MOST_RAISING)), 4)
     return shipped

@@ -17,6 +17,8 @@ from models.verdict import Verdict
 from training_data.marks import find_marks
 from training_data.records import Issue
 
+DELETED = "someone deleted the comment"
+
 _VERDICT = TypeAdapter(Verdict)
 
 
@@ -38,11 +40,21 @@ def ensure(session: Session, repository_id: int, number: int, **initial: Any) ->
     return session.get_one(Answer, (repository_id, number))
 
 
+def welcome(session: Session, repository_id: int, number: int) -> None:
+    """Notes a newly filed issue, which seenit may comment on unasked."""
+    change(session, ensure(session, repository_id, number), saw_filing=True)
+
+
 def change(session: Session, answer: Answer, **values: Any) -> None:
     """Updates only these columns, so that a copy that was read earlier overwrites nothing else."""
     session.execute(update(Answer).filter_by(repository_id=answer.repository_id, number=answer.number).values(values))
     for column, value in values.items():
         setattr(answer, column, value)
+
+
+def dismiss(session: Session, answer: Answer, reason: str) -> None:
+    """The comment is gone from GitHub, and is not to come back."""
+    change(session, answer, dismissed=reason, silence=reason, comment_id=None, posted_body=None, in_doubt=False)
 
 
 def record_verdict(session: Session, answer: Answer, verdict: Verdict, body: str | None) -> None:
@@ -69,8 +81,14 @@ def remove(session: Session, repository_id: int, number: int) -> None:
         session.execute(delete(table).filter_by(repository_id=repository_id, number=number))
 
 
+def forget_orders(session: Session, repository_id: int, number: int, comment_id: int) -> None:
+    """Empties a deleted comment's commands. The rows stay, so that a late event cannot run them again."""
+    given = update(Order).filter_by(repository_id=repository_id, number=number, comment_id=comment_id)
+    session.execute(given.values(argument="", state="done"))
+
+
 def unanswered_since(session: Session, repository_id: int, since: datetime) -> list[int]:
-    answered = select(Answer.number).filter_by(repository_id=repository_id)
+    answered = select(Answer.number).filter_by(repository_id=repository_id, saw_filing=True)
     recent = select(StoredIssue.number).filter_by(repository_id=repository_id, deleted=False)
     return list(session.scalars(recent.where(StoredIssue.created_at >= since, StoredIssue.number.not_in(answered))))
 
@@ -85,7 +103,7 @@ def live_record(session: Session, repository_id: int) -> Record:
     corrected = corrections.load(session, repository_id)
     threads = (issue for batch in issues.batches(posted) for issue in issues.threads(session, repository_id, batch))
     outcomes = [reception(posted[issue.number], issue, corrected) for issue in threads]
-    answered = len(session.scalars(select(Answer.number).filter_by(repository_id=repository_id)).all())
+    answered = len(session.scalars(select(Answer.number).filter_by(repository_id=repository_id, saw_filing=True)).all())
     return Record(answered, len(posted), outcomes.count("confirmed"), outcomes.count("rejected"))
 
 

@@ -62,3 +62,7 @@ def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: 
     for pin in find(session, repository_id, "pin", number):
         if pin.target == url and pin.text and pin.text not in body.replace("\r", ""):
             session.delete(pin)
+
+
+def drop_pins(session: Session, repository_id: int, number: int) -> None:
+    session.execute(delete(Correction).filter_by(repository_id=repository_id, kind="pin", number=number))

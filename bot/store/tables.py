@@ -28,7 +28,7 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         datetime: UtcTime,
         str: Text,
-        dict[str, Any]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
         list[str]: JSON,
         list[int]: JSON,
         list[float]: JSON,
@@ -113,6 +113,7 @@ class Answer(Base):
     repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
     number: Mapped[Key]
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    saw_filing: Mapped[bool] = mapped_column(default=False)  # without this, only /similar starts a comment
     verdict: Mapped[dict[str, Any] | None]
     body: Mapped[str | None]  # the intended comment
     silence: Mapped[str | None]  # why it is not on GitHub

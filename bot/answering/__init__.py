@@ -1,0 +1,1 @@
+"""Deciding what to say on an issue, and making GitHub show exactly that."""

@@ -1,0 +1,47 @@
+"""What a command is. Its help, its docs and its permissions all come from the one declaration."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.github import Role
+from bot.store.tables import Answer, Order
+from bot.visit import Visit
+from training_data.records import Issue
+
+
+class Refusal(Exception):  # noqa: N818 - it is an answer, not a fault
+    """Its message is the reply, and says what to do instead."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    visit: Visit
+    order: Order
+    issue: Issue
+    answer: Answer
+
+    @property
+    def may_write(self) -> bool:
+        return not (self.order.quiet or self.visit.dry_because)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    arguments: str
+    does: str
+    role: Role
+    run: Callable[[Call], str | None]  # returns the reply, if it has one
+    reporter_too: bool = False
+    corrects: bool = False  # it changes what seenit knows, so it is worth replaying from an old thread
+    takes_lines_below: bool = False
+
+    @property
+    def usage(self) -> str:
+        return f"/{self.name} {self.arguments}".strip()
+
+    @property
+    def who(self) -> str:
+        if self.role is Role.NONE:
+            return "anyone"
+        return f"{self.role.name.lower()} role or higher{', or the reporter' if self.reporter_too else ''}"

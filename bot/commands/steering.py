@@ -1,0 +1,72 @@
+"""/retrain, and the /seenit commands that report on the bot or silence it."""
+
+from bot.commands.registry import Call, Command
+from bot.comment.markdown import code_span, inline_text, link, shortened
+from bot.github import SETTINGS_PATH, Role
+from bot.store import answers, issues, jobs
+from bot.store.tables import StoredModel, now
+from models.verdict import Match
+
+
+def retrain(call: Call) -> None:
+    """The order waits, and the retrain gives it its reply."""
+    with call.visit.service.database.write() as session:
+        session.merge(call.order).state = call.order.state = "waiting"
+        jobs.add(session, "retrain", call.visit.repository)
+
+
+def status(call: Call) -> str:
+    repository, config = call.visit.repository, call.visit.config
+    with call.visit.service.database.read() as session:
+        model = session.get(StoredModel, repository.model_id) if repository.model_id else None
+        record, stored = answers.live_record(session, repository.id), issues.count(session, repository.id)
+    age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
+    lines = [
+        f"Mode: {config.mode}, {config.eagerness}.",
+        f"Model: {age}. Issues stored: {stored:,}.",
+        f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
+        f"{record.rejected} rejected.",
+    ]
+    if repository.settings_error:
+        lines.append(f"`{SETTINGS_PATH}` has a mistake: {code_span(repository.settings_error)}")
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def why(call: Call) -> str:
+    answer, verdict = call.answer, answers.verdict_of(call.answer)
+    if verdict is None:
+        verdict = call.visit.service.triage(call.visit.repository, call.issue, earlier_only=True)
+        opening = "seenit has no record of looking at this issue when it was filed. Looking now:"
+    else:
+        opening = f"seenit stayed silent: {inline_text(answer.silence)}." if answer.silence else "seenit commented."
+    error = f"Root error: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
+    return "\n\n".join(filter(None, [opening, error, "\n".join(map(_evidence, verdict.matches))]))
+
+
+def mute(call: Call) -> None:
+    _set_muted(call, True)
+
+
+def unmute(call: Call) -> None:
+    _set_muted(call, False)
+
+
+def _set_muted(call: Call, muted: bool) -> None:
+    with call.visit.service.database.write() as session:
+        answers.change(session, call.answer, muted=muted)
+
+
+def _evidence(match: Match) -> str:
+    words = ", ".join(map(code_span, match.shared_terms))
+    shared = " and ".join(filter(None, [match.same_error and "the same error", words and f"the words {words}"]))
+    fate = f"Left out: {match.left_out}." if match.left_out else "Listed."
+    return f"- {link(f'#{match.number}', match.url)} has {shared or 'similar wording'}. {fate}"
+
+
+COMMANDS = (
+    Command("retrain", "", "Retrains the model, and reports the result.", Role.WRITE, retrain),
+    Command("seenit status", "", "Shows the model's age and record, and any mistake in the settings.", Role.TRIAGE, status),
+    Command("seenit why", "", "Says why seenit spoke or stayed silent here.", Role.TRIAGE, why),
+    Command("seenit mute", "", "Takes seenit's comment off this issue, and keeps it off.", Role.TRIAGE, mute, corrects=True),
+    Command("seenit unmute", "", "Lets seenit speak here again.", Role.TRIAGE, unmute, corrects=True),
+)
