@@ -1,6 +1,6 @@
 """Refits the shipped ranker, gate and thresholds on the first halves of the trackers.
 
-    python -m benchmarks.fit_matching
+python -m benchmarks.fit_matching
 """
 
 from dataclasses import dataclass, replace

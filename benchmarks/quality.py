@@ -1,6 +1,6 @@
 """Finding duplicates on the second half of each tracker, beside plain TF-IDF and BM25.
 
-    python -m benchmarks.quality [TRACKER...]
+python -m benchmarks.quality [TRACKER...]
 """
 
 import sys
@@ -78,7 +78,9 @@ def main(names: list[str]) -> None:
     for name in names:
         issues, groups = read_tracker(name), Groups(marked_pairs(name))
         for label, method in {"TF-IDF": tf_idf, "BM25": bm25, "seenit": seenit}.items():
-            cells = [f"{value:.3f}" if value else "" for value in figures(issues, groups, list(method(issues))).values()]
+            cells = [
+                f"{value:.3f}" if value else "" for value in figures(issues, groups, list(method(issues))).values()
+            ]
             print(f"| {name} | {label} | {' | '.join(cells)} |", flush=True)
 
 

@@ -1,6 +1,6 @@
 """Cross-validates the workaround classifier, beside a keyword search. With --save, refits the shipped weights.
 
-    python -m benchmarks.workarounds [--save]
+python -m benchmarks.workarounds [--save]
 """
 
 import re
@@ -59,7 +59,10 @@ def sentence_examples(name: str) -> list[Example]:
 
 
 def extra_examples(without: object = None) -> list[Example]:
-    return [*written_examples() * WRITTEN_WEIGHT, *(each for name in TRACKERS if name != without for each in sentence_examples(name))]
+    return [
+        *written_examples() * WRITTEN_WEIGHT,
+        *(each for name in TRACKERS if name != without for each in sentence_examples(name)),
+    ]
 
 
 def written_examples() -> list[Example]:

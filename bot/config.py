@@ -145,7 +145,8 @@ def parse_config(text: str | bytes) -> Config:
 def _explain(problem: ErrorDetails) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part)[:60] for part in problem["loc"]) or "the file"
     if problem["type"] == "extra_forbidden":
-        section = {"ignore": Ignore, "known_issues": KnownIssue}.get(str(problem["loc"][0]), Config)
+        sections: dict[str, type[_Section]] = {"ignore": Ignore, "known_issues": KnownIssue}
+        section = sections.get(str(problem["loc"][0]), Config)
         close = difflib.get_close_matches(str(problem["loc"][-1]), list(section.model_fields), n=1)
         return f"{key} is not a setting" + (f" (did you mean {close[0]}?)" if close else "")
     if problem["type"] == "model_type":

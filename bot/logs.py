@@ -22,7 +22,8 @@ def configure_logging(level: int) -> None:
         structlog.processors.format_exc_info,
     ]
     structlog.configure(
-        [*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter], logger_factory=structlog.stdlib.LoggerFactory()
+        [*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
     )
     plain = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
     renderer = plain if sys.stderr.isatty() else structlog.processors.JSONRenderer()

@@ -44,7 +44,7 @@ def train_and_store(service: Service, repository: Repository, watch: Watch = ite
 
 
 def index_if_needed(service: Service, repository: Repository, watch: Watch = iter) -> None:
-    """After an import or a sync, stores a model that later commands can load, unless the one in use is nearly current."""
+    """After an import or a sync, stores a model for later commands, unless the one in use is nearly current."""
     repository = service.repository(repository.id) or repository
     with service.database.read() as session:
         in_use = session.get(StoredModel, repository.model_id) if repository.model_id else None
@@ -53,7 +53,12 @@ def index_if_needed(service: Service, repository: Repository, watch: Watch = ite
         policy = service.config(repository).policy
         model = build_index(lambda: watch(issues.history(service.database, repository.id)), policy)
         figures = Figures(len(model), len(set(model.marks())), adapted=False)
-        versions.store(service.database, repository, repository.revision, Retrained(model, figures, True, "the issues were indexed"))
+        versions.store(
+            service.database,
+            repository,
+            repository.revision,
+            Retrained(model, figures, True, "the issues were indexed"),
+        )
 
 
 def describe(stored: StoredModel) -> str:

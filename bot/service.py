@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 
 from bot.config import Config, parse_config
 from bot.github import GitHub, Remote
@@ -11,6 +12,7 @@ from bot.store import corrections, issues
 from bot.store.database import open_database
 from bot.store.tables import Repository
 from models.policy import Corrections
+from models.recurring import RecurringError, recurring_errors
 from models.triage import Threads, triage
 from models.verdict import Verdict
 from training_data.records import Issue
@@ -54,6 +56,13 @@ class Service:
 
         return thread
 
+    def recurring_errors(
+        self, repository: Repository, *, at_least: int = 2, search: str = "", limit: int | None = None
+    ) -> list[RecurringError]:
+        threads, corrected = self.threads(repository), self.corrections(repository)
+        with self.shelf.model(repository.id, self.config(repository).policy) as model:
+            return list(islice(recurring_errors(model, threads, corrected, at_least=at_least, search=search), limit))
+
     def triage(
         self,
         repository: Repository,
@@ -68,5 +77,13 @@ class Service:
         threads = cache(self.threads(repository))
         with self.shelf.model(repository.id, policy) as model:
             return triage(
-                issue, model, threads, policy, corrected, earlier_only=earlier_only, keep=keep, settled=settled, insist=insist
+                issue,
+                model,
+                threads,
+                policy,
+                corrected,
+                earlier_only=earlier_only,
+                keep=keep,
+                settled=settled,
+                insist=insist,
             )

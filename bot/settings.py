@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AliasChoices, Field, SecretStr, ValidationError
@@ -23,7 +24,9 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=_default_home)
     database_url: Annotated[SecretStr | None, Field(validation_alias="DATABASE_URL")] = None
-    broker_url: Annotated[SecretStr | None, Field(validation_alias=AliasChoices("SEENIT_BROKER_URL", "REDIS_URL"))] = None
+    broker_url: Annotated[SecretStr | None, Field(validation_alias=AliasChoices("SEENIT_BROKER_URL", "REDIS_URL"))] = (
+        None
+    )
     webhook_secret: SecretStr | None = None
     github_token: SecretStr | None = None
     app_id: str | None = None
@@ -39,6 +42,11 @@ class Settings(BaseSettings):
     @property
     def credentials(self) -> Credentials:
         return Credentials(self.github_api_url, reveal(self.github_token), self.app_id, reveal(self.app_private_key))
+
+    @property
+    def github_site(self) -> str:
+        address = urlsplit(self.github_api_url)
+        return f"{address.scheme}://{address.netloc.removeprefix('api.')}"
 
     @property
     def is_scaled_out(self) -> bool:

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy.orm import Session
-
 from bot import intake
 from bot.answering.silence import MAX_AGE
 from bot.commands.orders import take_orders
+from bot.comment.render import read_marker
 from bot.github import NotFound, Page, Remote, Unsupported
 from bot.service import Service
 from bot.store import answers, issues, jobs, repositories
@@ -40,7 +39,7 @@ def sync(service: Service, repository: Repository, on_page: OnPage = lambda *_: 
     remote, is_first = service.remote(repository), repository.synced_at is None
     refresh_settings(service, repository, remote)
     act_since = max(repository.switched_on_at, now() - MAX_AGE) if repository.switched_on_at else None
-    act_since = act_since if catch_up and not is_first else None
+    act_since = act_since if catch_up else None
     threads_since = repository.comments_cursor
     for page in remote.issue_pages(_with_overlap(repository.issues_cursor)):
         found = intake.with_originals(page.items, remote)
@@ -52,26 +51,28 @@ def sync(service: Service, repository: Repository, on_page: OnPage = lambda *_: 
             repositories.change(session, repository, issues_cursor=page.resume_from)
         on_page("issues", len(found))
     for comments in _comment_pages(service, repository, remote, threads_since):
+        store_comments(service, repository, remote, comments.items, act_since)
         with service.database.write() as session:
-            store_comments(session, repository, comments.items, act_since)
             repositories.change(session, repository, comments_cursor=comments.resume_from)
         on_page("comments", len(comments.items))
     with service.database.write() as session:
         repositories.change(session, repository, synced_at=now())
-        for number in answers.unanswered_since(session, repository.id, act_since) if act_since else ():
+        for number in answers.unanswered_since(session, repository.id, act_since) if act_since and not is_first else ():
             answers.welcome(session, repository.id, number)
             jobs.add(session, "issue", repository, number)
 
 
-def store_comments(session: Session, repository: Repository, comments: Comments, act_since: datetime | None) -> None:
-    """Commands from before `act_since` only correct the model."""
-    intake.store(session, repository, comments=comments)
-    for number, comment in comments:
-        is_old = act_since is None or comment.created_at < act_since
-        # While the bot listens, a new command's own webhook may be only a moment behind.
-        is_awaited = repository.switched_on_at is not None and comment.updated_at >= repository.switched_on_at
-        if not is_old or not is_awaited or act_since:
-            take_orders(session, repository, number, comment, quiet=is_old)
+def store_comments(
+    service: Service, repository: Repository, remote: Remote, comments: Comments, act_since: datetime | None = None
+) -> None:
+    """Commands from before `act_since`, or all if it is None, only correct the model."""
+    ours = [(number, c, marker) for number, c in comments if (marker := read_marker(c.body)) and remote.is_mine(c)]
+    with service.database.write() as session:
+        intake.store(session, repository, comments=comments)
+        for number, comment, marker in ours:
+            answers.adopt(session, repository.id, number, comment, marker.matches)
+        for number, comment in comments:
+            take_orders(session, repository, number, comment, quiet=not act_since or comment.created_at < act_since)
 
 
 def _with_overlap(cursor: datetime | None) -> datetime | None:
@@ -85,7 +86,9 @@ def _comment_pages(
         yield from remote.comment_pages(_with_overlap(since))
     except Unsupported:  # this server has no list of all comments, so each changed thread takes a request
         history = issues.history(service.database, repository.id)
-        for updated_at, number in sorted((i.updated_at, i.number) for i in history if not since or i.updated_at >= since):
+        for updated_at, number in sorted(
+            (i.updated_at, i.number) for i in history if not since or i.updated_at >= since
+        ):
             try:
                 yield Page([(number, comment) for comment in remote.comments(number)], updated_at)
             except NotFound:

@@ -29,10 +29,14 @@ class Replayed:
 
 
 def in_filing_order(issues: Iterable[Issue]) -> list[Issue]:
-    return sorted({issue.number: issue for issue in issues}.values(), key=lambda issue: (issue.created_at, issue.number))
+    return sorted(
+        {issue.number: issue for issue in issues}.values(), key=lambda issue: (issue.created_at, issue.number)
+    )
 
 
-def replay(issues: Iterable[Issue], since: datetime | None = None, policy: Policy = DEFAULT_POLICY) -> Iterator[Replayed]:
+def replay(
+    issues: Iterable[Issue], since: datetime | None = None, policy: Policy = DEFAULT_POLICY
+) -> Iterator[Replayed]:
     ordered = in_filing_order(issues)
     first = next((place for place, issue in enumerate(ordered) if not since or issue.created_at >= since), len(ordered))
     past = _Past(policy)

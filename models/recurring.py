@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from models.errors import same_error
 from models.matching.entries import Entry
@@ -55,10 +55,6 @@ def recurring_errors(
             issues = tuple(filter(None, (threads(entry.number) for entry in entries)))
             workarounds = pool_workarounds(issues[-MAX_POOLED_THREADS:], corrections)
             yield RecurringError(text, issues, workarounds[0] if workarounds else None)
-
-
-def newest_report(model: Model) -> datetime:
-    return datetime.fromtimestamp(max((entry.created for entry in model.entries.values()), default=0), UTC)
 
 
 def _clusters(model: Model) -> list[list[Entry]]:

@@ -141,7 +141,9 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
     by_age = sorted(model.entries.values(), key=lambda entry: (entry.created, entry.number))
     newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]
     confidences = [
-        judge(as_filed(issue), model, DEFAULT_POLICY, corrections, earlier_only=True, until=issue.created_at.timestamp()).confidence
+        judge(
+            as_filed(issue), model, DEFAULT_POLICY, corrections, earlier_only=True, until=issue.created_at.timestamp()
+        ).confidence
         for issue in filter(None, (threads(entry.number) for entry in newest))
     ]
     for eagerness, rate in AIMED_RATES.items():

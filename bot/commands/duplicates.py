@@ -27,7 +27,9 @@ def duplicate(call: Call) -> None:
     closes = issue.is_open and call.may_write
     with visit.service.database.write() as session:
         # If an attempt died after closing, the earlier record already says who closed it.
-        closed_before = any(row.closed_the_issue for row in corrections.find(session, order.repository_id, "duplicate", issue.number))
+        closed_before = any(
+            row.closed_the_issue for row in corrections.find(session, order.repository_id, "duplicate", issue.number)
+        )
         closed_by_us = closes or closed_before or (order.quiet and issue.state_reason == "duplicate")
         corrections.record(
             session, order.repository_id, "duplicate", issue.number, number, order.author, closed_the_issue=closed_by_us
@@ -43,7 +45,11 @@ def not_duplicate(call: Call) -> None:
     with visit.service.database.read() as session:
         marked = corrections.find(session, order.repository_id, "duplicate", issue.number)
     posted = read_marker(call.answer.posted_body or call.answer.body or "")
-    claimed = {*(posted.matches if posted else ()), *(int(row.target) for row in marked), *_originals(call, issue.number)}
+    claimed = {
+        *(posted.matches if posted else ()),
+        *(int(row.target) for row in marked),
+        *_originals(call, issue.number),
+    }
     if not order.quiet and not (named or claimed or posted):
         raise Refusal("Nothing is listed or marked as a duplicate here, so there is nothing to withdraw.")
     if named and not order.quiet and named.isdisjoint({*claimed, *call.answer.ever_listed}):
@@ -139,5 +145,12 @@ COMMANDS = (
         reporter_too=True,
         corrects=True,
     ),
-    Command("similar", "", "Looks again now, and shows the best matches even when unsure.", Role.TRIAGE, similar, reporter_too=True),
+    Command(
+        "similar",
+        "",
+        "Looks again now, and shows the best matches even when unsure.",
+        Role.TRIAGE,
+        similar,
+        reporter_too=True,
+    ),
 )

@@ -55,7 +55,7 @@ def take_orders(
 
 def run_orders(visit: Visit, number: int) -> None:
     roles: dict[str, Role] = {}
-    for order in _orders(visit, number, ["new"]):
+    for order in _orders(visit, number, "new"):
         issue = visit.thread(number)
         if issue is None or visit.config.mode == "off" or not visit.service.has_credentials:
             order.state = "done"
@@ -68,7 +68,7 @@ def run_orders(visit: Visit, number: int) -> None:
 
 def acknowledge_orders(visit: Visit, number: int) -> None:
     """Each comment gets a reaction if a command in it worked, and at most one reply."""
-    for comment_id, same_comment in groupby(_orders(visit, number, ["ran", "replying"]), lambda order: order.comment_id):
+    for comment_id, same_comment in groupby(_orders(visit, number, "ran"), lambda order: order.comment_id):
         orders = list(same_comment)
         with suppress(Forbidden):  # as on a locked issue; the command itself has been carried out
             if any(order.succeeded for order in orders):
@@ -127,14 +127,12 @@ def _reply(visit: Visit, orders: list[Order]) -> None:
     marker = f"{OWN_COMMENT_PREFIX}reply to={first.comment_id}-{first.digest} -->"
     if not replies:
         return
-    if first.state == "replying":
-        if any(c.body.startswith(marker) and visit.remote.is_mine(c) for c in visit.remote.comments(first.number)):
-            return
-    elif all(_is_open_to_anyone(order) for order in orders if order.reply):
+    if any(c.body.startswith(marker) and visit.remote.is_mine(c) for c in visit.remote.comments(first.number)):
+        return
+    if first.replied_at is None and all(_is_open_to_anyone(order) for order in orders if order.reply):
         if _recent_replies(visit, first.author) >= REPLIES_PER_HOUR:
             return
         _set(visit, [first], replied_at=now())
-    _set(visit, orders, state="replying")
     visit.remote.create_comment(first.number, f"{marker}\n" + "\n\n".join(replies))
 
 
@@ -149,8 +147,8 @@ def _recent_replies(visit: Visit, author: str) -> int:
         return session.scalar(theirs.where(Order.replied_at > now() - timedelta(hours=1))) or 0
 
 
-def _orders(visit: Visit, number: int, states: Sequence[str]) -> Sequence[Order]:
-    here = select(Order).filter_by(repository_id=visit.repository.id, number=number).where(Order.state.in_(states))
+def _orders(visit: Visit, number: int, state: str) -> Sequence[Order]:
+    here = select(Order).filter_by(repository_id=visit.repository.id, number=number, state=state)
     with visit.service.database.read() as session:
         return session.scalars(here.order_by(Order.given_at, Order.comment_id, Order.id)).all()
 

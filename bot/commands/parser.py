@@ -11,7 +11,7 @@ MAX_COMMANDS = 10
 
 _COMMAND = re.compile(r" {0,3}/(seenit[ \t]+\S+|[a-z-]+)(?:[ \t]+(.*))?", re.IGNORECASE)
 _SLASH_LINE = re.compile(r"^( {0,3})/(?=[A-Za-z])", re.MULTILINE)
-_TAG = re.compile("\ue000(\\d+)\ue001")
+_TAG = re.compile("\ue000(\\d{1,9})\ue001")
 
 
 class Invocation(NamedTuple):
@@ -37,7 +37,7 @@ def find_commands(body: str, names: Collection[str]) -> list[Invocation]:
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark")
+    return MarkdownIt("commonmark").disable("entity")  # an entity could spell a tag
 
 
 def _lines_that_open_with_a_slash(lines: list[str]) -> Iterator[int]:
@@ -52,5 +52,4 @@ def _lines_that_open_with_a_slash(lines: list[str]) -> Iterator[int]:
                 tags = re.findall(r"<(/?)(?:code|pre|blockquote)\b", token.content, re.IGNORECASE)
                 in_html_code = not tags[-1] if tags else in_html_code
             elif token.type == "text" and not in_html_code and (tag := _TAG.match(token.content)):
-                if int(tag[1]) < len(lines):
-                    yield int(tag[1])
+                yield int(tag[1])

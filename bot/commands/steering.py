@@ -58,15 +58,19 @@ def _set_muted(call: Call, muted: bool) -> None:
 
 def _evidence(match: Match) -> str:
     words = ", ".join(map(code_span, match.shared_terms))
-    shared = " and ".join(filter(None, [match.same_error and "the same error", words and f"the words {words}"]))
+    shared = " and ".join(filter(None, ["the same error" * match.same_error, words and f"the words {words}"]))
     fate = f"Left out: {match.left_out}." if match.left_out else "Listed."
     return f"- {link(f'#{match.number}', match.url)} has {shared or 'similar wording'}. {fate}"
 
 
 COMMANDS = (
     Command("retrain", "", "Retrains the model, and reports the result.", Role.WRITE, retrain),
-    Command("seenit status", "", "Shows the model's age and record, and any mistake in the settings.", Role.TRIAGE, status),
+    Command(
+        "seenit status", "", "Shows the model's age and record, and any mistake in the settings.", Role.TRIAGE, status
+    ),
     Command("seenit why", "", "Says why seenit spoke or stayed silent here.", Role.TRIAGE, why),
-    Command("seenit mute", "", "Takes seenit's comment off this issue, and keeps it off.", Role.TRIAGE, mute, corrects=True),
+    Command(
+        "seenit mute", "", "Takes seenit's comment off this issue, and keeps it off.", Role.TRIAGE, mute, corrects=True
+    ),
     Command("seenit unmute", "", "Lets seenit speak here again.", Role.TRIAGE, unmute, corrects=True),
 )

@@ -36,7 +36,9 @@ def ban(call: Call) -> None:
     verdict = answers.verdict_of(call.answer)
     quoted = verdict.workarounds if verdict else ()
     if call.order.argument or len(quoted) != 1:
-        raise Refusal("Say which one: copy the link of the comment that it comes from, and write `/not-workaround LINK`.")
+        raise Refusal(
+            "Say which one: copy the link of the comment that it comes from, and write `/not-workaround LINK`."
+        )
     _record(call, "ban", quoted[0].number, quoted[0].url)
 
 

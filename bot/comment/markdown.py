@@ -96,7 +96,9 @@ def _line(tokens: list[Token]) -> str:
             text += "(image)"
         elif token.markup in ("*", "**", "_", "__"):
             # Around words it is emphasis. Within a word it is part of a name or a file pattern.
-            is_edge = not text[-1:].strip() if token.nesting > 0 else not following or following.content[:1] in " .,:;!?"
+            is_edge = (
+                not text[-1:].strip() if token.nesting > 0 else not following or following.content[:1] in " .,:;!?"
+            )
             text += "" if is_edge and token.markup == "**" else token.markup
         else:
             text += token.content

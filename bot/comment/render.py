@@ -17,7 +17,8 @@ MAX_QUOTE_LENGTH = 8000  # only a pin can be this long
 
 OPENING = "This may already be reported:"
 UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
-FOOTER = "<sub>Not the same problem? Reply `/not-duplicate`.</sub>"
+_FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
+FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
 
 _MARKER = re.compile(rf"{OWN_COMMENT_PREFIX}triage matches=([\d,]*) text=(\w+)( unsure)? -->")
 
@@ -48,6 +49,11 @@ def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None
     parts += map(render_workaround, verdict.workarounds)
     parts.append(FOOTER if config.footer is None else config.footer)
     return f"{marker}\n" + "\n\n".join(filter(None, parts))
+
+
+def as_read(body: str) -> str:
+    """The comment without the HTML that only GitHub understands."""
+    return _MARKER.sub("", body, count=1).replace(FOOTER, _FOOTER_TEXT).strip()
 
 
 def render_workaround(workaround: Workaround) -> str:

@@ -68,10 +68,10 @@ class Session:
     def is_author_of(self, post: Post) -> bool:
         if self.credentials.is_anonymous:
             return False
-        return post.author_is_app if self._login is None else post.author.casefold() == self._login.casefold()
+        return post.author_is_app if self.login is None else post.author.casefold() == self.login.casefold()
 
     @cached_property
-    def _login(self) -> str | None:
+    def login(self) -> str | None:
         """None for a token that may not ask, such as that of GitHub Actions. Those all write as a bot."""
         if self.credentials.is_app:
             return f"{self.send_as_app(Request('GET', '/app')).data['slug']}[bot]"

@@ -42,6 +42,10 @@ class GitHub:
                 if not installation.get("suspended_at"):
                     yield from self._repositories_of(installation["id"])
 
+    def login(self) -> str | None:
+        """Whom seenit writes as. None for a token that may not ask."""
+        return self._session.login
+
     def app(self) -> dict[str, Any]:
         """The App's registration: its slug, permissions and events."""
         return dict(self._session.send_as_app(Request("GET", "/app")).data)

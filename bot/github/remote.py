@@ -32,7 +32,7 @@ class Remote:
         return map(_issue_page, oldest_update_first(self._list_issues, since))
 
     def comment_pages(self, since: datetime | None) -> Iterator[Page[tuple[int, Comment]]]:
-        """Like `issue_pages`, with each comment's issue number. Leaves out pull requests' and seenit's own."""
+        """Like `issue_pages`, with each comment's issue number. Leaves out pull requests'."""
         return map(_comment_page, oldest_update_first(self._list_comments, since))
 
     def newest_issue_pages(self, page: int = 1) -> Iterator[Page[Issue]]:
@@ -152,8 +152,8 @@ def _comment_page(page: Page[Item]) -> Page[tuple[int, Comment]]:
     comments = []
     for item in page.items:
         *_, kind, number = _thread_url(item).split("/")
-        if kind != "pull" and not (comment := _comment(item)).is_own:
-            comments.append((int(number), comment))
+        if kind != "pull":
+            comments.append((int(number), _comment(item)))
     return Page(comments, page.resume_from)
 
 

@@ -20,7 +20,7 @@ MAX_REDIRECTS = 3
 MAX_MESSAGE_LENGTH = 300
 UNSTATED_LIMIT_WAIT = timedelta(minutes=1)
 
-_CONNECTIONS = {"http": HTTPRequestsConnectionClass, "https": HTTPSRequestsConnectionClass}
+_CONNECTIONS: dict[str, Any] = {"http": HTTPRequestsConnectionClass, "https": HTTPSRequestsConnectionClass}
 _ERRORS = {401: BadCredentials, 403: Forbidden, 404: NotFound, 410: Gone, 451: Forbidden}
 _LIMIT_PHRASES = ("rate limit", "abuse detection", "submitted too quickly")
 

@@ -15,7 +15,7 @@ from bot.store.tables import Answer, Citation, Order, StoredIssue
 from models.policy import Corrections
 from models.verdict import Verdict
 from training_data.marks import find_marks
-from training_data.records import Issue
+from training_data.records import Comment, Issue
 
 DELETED = "someone deleted the comment"
 
@@ -43,6 +43,22 @@ def ensure(session: Session, repository_id: int, number: int, **initial: Any) ->
 def welcome(session: Session, repository_id: int, number: int) -> None:
     """Notes a newly filed issue, which seenit may comment on unasked."""
     change(session, ensure(session, repository_id, number), saw_filing=True)
+
+
+def adopt(session: Session, repository_id: int, number: int, comment: Comment, matches: list[int]) -> None:
+    """Takes up a comment that was posted with another database, as every run of the Action has."""
+    if find(session, repository_id, number) is None:
+        posted = {"comment_id": comment.id, "posted_body": comment.body, "posted_at": comment.created_at}
+        ensure(
+            session,
+            repository_id,
+            number,
+            **posted,
+            body=comment.body,
+            ever_listed=matches,
+            created_at=comment.created_at,
+        )
+        session.add_all(Citation(repository_id=repository_id, number=number, source=source) for source in set(matches))
 
 
 def change(session: Session, answer: Answer, **values: Any) -> None:
@@ -73,7 +89,9 @@ def citing(session: Session, repository_id: int, sources: Collection[int], *, dr
     """The issues whose comments name or quote any of `sources`."""
     same_answer = (Answer.repository_id == Citation.repository_id) & (Answer.number == Citation.number)
     query = select(Citation.number).filter_by(repository_id=repository_id).where(Citation.source.in_(sources))
-    return set(session.scalars(query if drafts_too else query.join(Answer, same_answer).where(Answer.body.is_not(None))))
+    return set(
+        session.scalars(query if drafts_too else query.join(Answer, same_answer).where(Answer.body.is_not(None)))
+    )
 
 
 def remove(session: Session, repository_id: int, number: int) -> None:
@@ -94,7 +112,9 @@ def unanswered_since(session: Session, repository_id: int, since: datetime) -> l
 
 
 def since(session: Session, repository_id: int, moment: datetime) -> list[Answer]:
-    return list(session.scalars(select(Answer).filter_by(repository_id=repository_id).where(Answer.created_at >= moment)))
+    return list(
+        session.scalars(select(Answer).filter_by(repository_id=repository_id).where(Answer.created_at >= moment))
+    )
 
 
 def live_record(session: Session, repository_id: int) -> Record:

@@ -15,7 +15,9 @@ Kind = Literal["duplicate", "distinct", "pin", "ban"]
 
 def load(session: Session, repository_id: int) -> Corrections:
     rows: defaultdict[str, list[Correction]] = defaultdict(list)
-    for row in session.scalars(select(Correction).filter_by(repository_id=repository_id).order_by(Correction.created_at)):
+    for row in session.scalars(
+        select(Correction).filter_by(repository_id=repository_id).order_by(Correction.created_at)
+    ):
         rows[row.kind].append(row)
     pins: dict[int, tuple[Pin, ...]] = {}
     for row in rows["pin"]:

@@ -191,7 +191,7 @@ def _comments_of(session: Session, repository_id: int, numbers: Collection[int])
 
 
 def _issue(row: dict[str, Any], comments: Iterable[Comment] = ()) -> Issue:
-    values = {name: row[name] for name in _ISSUE_FIELDS} | {"labels": tuple(row["labels"])}
+    values: dict[str, Any] = {name: row[name] for name in _ISSUE_FIELDS} | {"labels": tuple(row["labels"])}
     return Issue(**values, comments=tuple(comments))
 
 

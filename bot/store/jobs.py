@@ -19,7 +19,13 @@ LEASE = timedelta(seconds=25)
 KEEP_DONE = timedelta(days=7)
 KEEP_PARKED = timedelta(days=90)
 
-_LANES: dict[Kind, Lane] = {"delivery": "quick", "issue": "quick", "sync": "slow", "retrain": "slow", "reactions": "slow"}
+_LANES: dict[Kind, Lane] = {
+    "delivery": "quick",
+    "issue": "quick",
+    "sync": "slow",
+    "retrain": "slow",
+    "reactions": "slow",
+}
 
 
 def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any]) -> None:
@@ -28,7 +34,9 @@ def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any
     session.execute(upsert(session, Job).values(values).on_conflict_do_nothing())
 
 
-def add(session: Session, kind: Kind, repository: Repository, number: int | None = None, delivery: str | None = None) -> str:
+def add(
+    session: Session, kind: Kind, repository: Repository, number: int | None = None, delivery: str | None = None
+) -> str:
     """Asks for a job. If it is running, it runs once more afterwards, since it may have missed the news."""
     key = key_of(kind, repository, number)
     owner = {"repository_id": repository.id, "account": repository.account, "delivery": delivery}
@@ -68,6 +76,14 @@ def claim_key(database: Database, key: str) -> Job | None:
         return _hold(session, (Job.key == key) & (Job.state == "pending") & _is_free())
 
 
+def add_and_hold(session: Session, kind: Kind, repository: Repository) -> Job | None:
+    """For someone who does the work themselves. None if a worker is at it."""
+    key = key_of(kind, repository)
+    if session.scalar(select(Job.id).where(Job.key == key, ~_is_free())):
+        return None
+    return _hold(session, (Job.key == add(session, kind, repository)) & _is_free())
+
+
 def renew(session: Session, job: Job) -> bool:
     """False if another worker has taken the job over."""
     held = update(Job).filter_by(id=job.id, holder=job.holder).values(held_until=now() + LEASE)
@@ -84,6 +100,10 @@ def postpone(session: Session, job: Job, until: datetime, error: str | None, *, 
     _release(session, job, run_at=until, error=error, attempts=job.attempts - (not counts))
 
 
+def put_off(session: Session, keys: list[str], until: datetime) -> None:
+    session.execute(update(Job).where(Job.key.in_(keys)).values(run_at=until))
+
+
 def park(session: Session, job: Job, error: str) -> None:
     _release(session, job, state="parked", error=error, run_at=now())
 
@@ -93,8 +113,12 @@ def parked(session: Session, repository_id: int | None = None) -> list[Job]:
     return list(session.scalars(query.filter_by(repository_id=repository_id) if repository_id else query))
 
 
-def retry(session: Session, job: Job) -> None:
-    session.execute(update(Job).filter_by(id=job.id, state="parked").values(state="pending", attempts=0, run_at=now()))
+def retry(session: Session, job_id: int) -> None:
+    session.execute(update(Job).filter_by(id=job_id, state="parked").values(state="pending", attempts=0, run_at=now()))
+
+
+def pending(session: Session, kind: Kind) -> list[Job]:
+    return list(session.scalars(select(Job).filter_by(kind=kind, state="pending").order_by(Job.id)))
 
 
 def counts(session: Session) -> list[tuple[str, str, int]]:
@@ -106,13 +130,6 @@ def longest_wait(session: Session) -> timedelta:
     """How long the oldest quick job that could run has been waiting for a worker."""
     oldest = session.scalar(select(Job.run_at).where(Job.lane == "quick", _is_due()).order_by(Job.run_at).limit(1))
     return now() - oldest if oldest else timedelta(0)
-
-
-def next_due(session: Session, lane: Lane) -> datetime | None:
-    """When the lane next has something to run, if ever."""
-    waiting = select(Job.run_at, Account.paused_until).outerjoin(Account, Account.name == Job.account)
-    rows = session.execute(waiting.where(Job.state == "pending", Job.lane == lane))
-    return min((max(run_at, paused or run_at) for run_at, paused in rows), default=None)
 
 
 def prune(session: Session) -> None:

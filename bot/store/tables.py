@@ -170,7 +170,7 @@ class Order(Base):
     author: Mapped[str]
     given_at: Mapped[datetime]
     quiet: Mapped[bool]  # found in an old thread: it corrects the model and touches nothing on GitHub
-    state: Mapped[str] = mapped_column(default="new")  # new, waiting, ran, replying or done
+    state: Mapped[str] = mapped_column(default="new")  # new, waiting, ran or done
     succeeded: Mapped[bool] = mapped_column(default=False)
     reply: Mapped[str | None]
     replied_at: Mapped[datetime | None]

@@ -1,4 +1,4 @@
-"""Takes jobs from the queue and runs them: held while they run, retried when they fail, parked when they keep failing."""
+"""Runs jobs: held while they run, retried when they fail, and parked when they keep failing."""
 
 import threading
 import time

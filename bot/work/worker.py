@@ -30,7 +30,9 @@ class Worker:
 
     def start(self, *, with_beat: bool) -> None:
         threads = self._service.settings.worker_threads
-        consumer = self._app.WorkController(pool_cls="threads", concurrency=threads, without_mingle=True, without_gossip=True, without_heartbeat=True)
+        consumer = self._app.WorkController(
+            pool_cls="threads", concurrency=threads, without_mingle=True, without_gossip=True, without_heartbeat=True
+        )
         _in_background(consumer.start)
         for _ in range(threads):
             _in_background(lambda: self._repeat(self._drain_quick, SWEEP_SECONDS))

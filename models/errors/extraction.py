@@ -45,7 +45,8 @@ class _Finding:
 
 
 _WORTH_READING = re.compile(
-    r"err|fail|fata|fault|panic|exce|not|n't|un[aekrsd]|no |inv|ill|den|ref|forb|time|out of|kill|crash|abort|assert|too m"
+    r"err|fail|fata|fault|panic|exce|not|n't|un[aekrsd]|no |inv|ill|den|ref|forb|time|out of|kill|crash|abort"
+    r"|assert|too m"
     r"|corr|mism|inco|alre|expi|exit|sanit|e\d\d|e: |caused|what|overfl|free|attempt|bad |insuf|only|mult|x509|[^\0-~]"
     r"|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
 )
@@ -56,7 +57,9 @@ _DETAIL_BULLET = re.compile(r"(?:>|\d{1,2}:|[-*•]) +")
 _EXPECTATION = re.compile(r"\bexpected .*, found .*")
 _LOG_FIELD = re.compile(r"\b(?:msg|message|err|error|reason)\"?(?:=|: ?)\"((?:[^\"\\]|\\.)*)\"")
 _TABLE_CELL = re.compile(r"(?:^| )\|(?: |$)|\t")
-_EVENT_COLUMNS = re.compile(r"(?:\S+ +)?Warning +(?=\w*(?:Fail|Unhealthy))\w+ .*?(?:\S {2,}|kubelet,? )(?=[^ ]+(?: [^ ]+)+$)")
+_EVENT_COLUMNS = re.compile(
+    r"(?:\S+ +)?Warning +(?=\w*(?:Fail|Unhealthy))\w+ .*?(?:\S {2,}|kubelet,? )(?=[^ ]+(?: [^ ]+)+$)"
+)
 
 
 def extract_errors(
@@ -120,7 +123,9 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
             last_index = index
             for message, strength in found:
                 is_whole_line = strength is not Strength.MENTIONED
-                yield _Finding(_with_detail(message, lines, index) if is_whole_line else message, strength, index, depth)
+                yield _Finding(
+                    _with_detail(message, lines, index) if is_whole_line else message, strength, index, depth
+                )
         elif heads_a_trace(lines, index) and _could_be_a_message(line):
             yield _Finding(text, Strength.STATED, index)
         elif is_announced and _could_be_a_message(line):
@@ -177,7 +182,7 @@ def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:
 def _message_of(line: Line) -> str:
     """The part of a structured line that a person reads."""
     text = line.text.removeprefix("``").removesuffix("``")
-    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r'\{|\w+=', text):
+    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):
         return ": ".join(field[1] for field in fields)
     if columns := _EVENT_COLUMNS.match(text):
         return text[columns.end() :]
@@ -197,4 +202,6 @@ def _with_detail(message: str, lines: list[Line], index: int) -> str:
         details = [line.text for line in below if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]
     else:
         details = [line.text for line in below[:1] if not signs.MARKER.search(line.text) and not is_frame(line.text)]
-    return "\n".join([message, *(text for text in details if any(map(str.isalpha, text)) and not signs.NOISE.search(text))])
+    return "\n".join(
+        [message, *(text for text in details if any(map(str.isalpha, text)) and not signs.NOISE.search(text))]
+    )

@@ -24,13 +24,15 @@ _COMMON = """
 _COMMON_WORDS = frozenset(_COMMON.split())
 _TOKEN = re.compile(rf"<[a-z]+>|{NAME_MARK}[\w.@/+-]*\w|\w+(?:\.\w+)*")
 _CODE = re.compile(r"[a-z]{1,8}\d{3,}|n\d+|h[\da-f]{8}")
-_CAUSE_BREAK = re.compile(r": +| -+> |\b(?:error|err|msg)=|\*\* \([\w.]+\) |\[(?:ERROR|error|FATAL)\] |ERR! |npm error |ed at '")
-# Whatever follows the first sentence of a cause is advice.
-_ADVICE = re.compile(
-    r"(?<=[\w'\")>])[.!?] +(?![^:.]*: )|\(see |; (?![^:]*: )|, (?:did you|see|try) | \[~[\w.]+\]$"
+_CAUSE_BREAK = re.compile(
+    r": +| -+> |\b(?:error|err|msg)=|\*\* \([\w.]+\) |\[(?:ERROR|error|FATAL)\] |ERR! |npm error |ed at '"
 )
+# Whatever follows the first sentence of a cause is advice.
+_ADVICE = re.compile(r"(?<=[\w'\")>])[.!?] +(?![^:.]*: )|\(see |; (?![^:]*: )|, (?:did you|see|try) | \[~[\w.]+\]$")
 _FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|\b(?:HINT|LINE \d+):).*", re.DOTALL)
-_PANIC_PLACE = re.compile(rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)")
+_PANIC_PLACE = re.compile(
+    rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
+)
 _STOCK_PHRASE = re.compile("|".join(signs.STOCK_PHRASES))
 _SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
 _THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
@@ -123,7 +125,10 @@ def _without_advice(masked: str) -> str:
 def _tokens(masked: str) -> list[str]:
     """Without a plural's or a verb's "s", which programs add or drop with the count."""
     tokens = (token for token in _TOKEN.findall(masked.lower()) if token[0] != "<")
-    return [token[:-1] if len(token) > 3 and token.isalpha() and token[-1] == "s" != token[-2] else token for token in tokens]
+    return [
+        token[:-1] if len(token) > 3 and token.isalpha() and token[-1] == "s" != token[-2] else token
+        for token in tokens
+    ]
 
 
 def _telling(masked: str) -> set[str]:

@@ -29,7 +29,9 @@ class Line:
     is_boxed: bool = False
 
 
-_COLOUR = re.compile(r"(?:\x1b|\^\[|\\(?:033|x1b|u001b|e)|[\ufffd␛←])\[[\d;?]{0,20}[A-Za-z]|\[\d{1,2}(?:;\d{1,3}){0,4}m|\x1b")
+_COLOUR = re.compile(
+    r"(?:\x1b|\^\[|\\(?:033|x1b|u001b|e)|[\ufffd␛←])\[[\d;?]{0,20}[A-Za-z]|\[\d{1,2}(?:;\d{1,3}){0,4}m|\x1b"
+)
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_BREAK = re.compile(r"<br ?/?>|</?(?:details|summary|p)>", re.IGNORECASE)
 _HTML_BLOCK = re.compile(r"</?pre>(?:<code>)?|</code></pre>|\{\{\{|\}\}\}(?=\s*$)", re.IGNORECASE | re.MULTILINE)
@@ -37,12 +39,14 @@ _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3}|#x\w\w);")
 _QUOTE = re.compile(r" {0,3}(?:> ?)+")
 _FENCE = re.compile(r"(?:[-*] |\d\. )?(?:`{3,}|~{3,})(?P<rest>[^`]*)$")
 _LANGUAGE = re.compile(r" *[\w+#-]{0,20}(?: \w+=.*)?")
-_OUTPUT_LANGUAGES = re.compile(r"|te?xt|plain\w*|logs?|out\w*|console|\w*sh(?:ell)?(?:-session)?|pytb|pycon|cmd|term\w*|none")
+_OUTPUT_LANGUAGES = re.compile(
+    r"|te?xt|plain\w*|logs?|out\w*|console|\w*sh(?:ell)?(?:-session)?|pytb|pycon|cmd|term\w*|none"
+)
 _TIME = r"\d{1,2}:\d\d:\d\d(?:[.,:]\d+)?(?: ?(?:Z|[AP]M|[+-]\d\d:?\d\d|UTC|GMT|[A-Z]{1,3}[SD]?T)\b)?"
 _PREFIXES = (
     rf"(?P<klog>[IWEF])\d{{4}} {_TIME} +\d+ [\w.-]+:\d+\]",  # E0418 14:02:11.53 281 executor.go:111]
     rf"[^\W\d]{{3,4}}\.? +\d+ {_TIME} \S+ [\w@.-]+(?:\[\d+\])?:",  # Sep 12 08:12:04 host kubelet[2325]:
-    rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",  # 2024-10-03 05:12:21 [1]
+    rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",
     r"[\w.]+[-_]\d+ +\|",  # db-1 |
     r"#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
     r"[A-Z], \[[\dT:.-]+ #\d+\]",  # F, [2024-07-09T13:02:44.5 #61] from Ruby
@@ -51,12 +55,13 @@ _PREFIXES = (
 )
 _PREFIX = re.compile(rf"(?:{'|'.join(_PREFIXES)}) ?")
 _LEVEL = re.compile(
-    r"(?:\[[\w .:-]{1,40}\] ){0,2}\[? ?(?P<word>TRACE|DEBUG?|INFO|NOTICE|WARN(?:ING)?|ERRO?R?|SEVERE|FATA?L?|CRIT(?:ICAL)?)\b"
+    r"(?:\[[\w .:-]{1,40}\] ){0,2}\[? ?(?P<word>TRACE|DEBUG?|INFO|NOTICE|WARN(?:ING)?|ERRO?R?|SEVERE|FATA?L?"
+    r"|CRIT(?:ICAL)?)\b"
     r"|.{0,80}?\b(?:level|lvl|severity)\"?[=:] ?\"?(?P<field>[A-Za-z]+)"
 )
 _STARTS_ANEW = re.compile(r"[\W\dA-Z]|at |from |make\b|npm |[\w./\\:()-]*[\w)](?:\(\d+,\d+\))? ?:(?: |\d|$)")
 _INTRODUCES = re.compile(r"(?::|：|\b(?:gets?|got|getting|shows?|says?|prints?|gives(?: me)?|see|with))$")
-_OPENERS = ("<>", "()", "[]")
+_OPENERS = (("<", ">"), ("(", ")"), ("[", "]"))
 
 
 def read_lines(markdown: str) -> list[Line]:
@@ -72,7 +77,9 @@ def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
         elif line.setting is not Setting.BARE:
             is_introduced, is_pasted = False, bool(line.level)
         else:
-            is_pasted = (is_introduced or is_pasted) and "`" not in line.text and not signs.FIRST_PERSON.search(line.text)
+            is_pasted = (
+                (is_introduced or is_pasted) and "`" not in line.text and not signs.FIRST_PERSON.search(line.text)
+            )
             is_introduced = bool(_INTRODUCES.search(line.text[-12:]) and signs.TALKS_OF_OUTPUT.search(line.text))
             line.setting = Setting.PASTED if is_pasted else Setting.BARE
         yield line

@@ -6,14 +6,18 @@ from models.errors import signs
 
 MIN_WORDS = 3
 
-_SPAN = re.compile(r"(`{1,3})(?P<code>[^`]+(?:`[^`\s]+`[^`]+)*?)\1(?!\w)|(?<!\w)[\"“](?P<quoted>[^\"“”]{12,})[\"”](?!\w)")
+_SPAN = re.compile(
+    r"(`{1,3})(?P<code>[^`]+(?:`[^`\s]+`[^`]+)*?)\1(?!\w)|(?<!\w)[\"“](?P<quoted>[^\"“”]{12,})[\"”](?!\w)"
+)
 _INTRODUCTION = re.compile(
-    r"：|\.{3} |…|\b(?:says?|saying|said|shows?|showing|prints?|printing|reports?|logs?|logging|throws?|gives?|get|gets|got"
+    r"：|\.{3} |…|\b(?:says?|saying|said|shows?|showing|prints?|printing|reports?|logs?|logging|throws?|gives?|get"
+    r"|gets|got"
     r"|getting|see|seeing|returns?|with|following|this|message|output)(?: me| us| only| just)?"
     r"(?: (?:an?|the|this))?(?: (?:same|following))?(?: error)?(?: message)?[:,]? "
 )
 _END = re.compile(
-    r"[，。；！]|[.!?] +(?=[A-Z][a-z]* |I\b)|,? (?:and (?:then|I|it|the|nothing)|but|when(?:ever)?|which|every time|after I|so I) "
+    r"[，。；！]|[.!?] +(?=[A-Z][a-z]* |I\b)|,? (?:and (?:then|I|it|the|nothing)|but|when(?:ever)?|which|every time"
+    r"|after I|so I) "
 )
 _PROGRAM_VOICE = re.compile(r"(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|Cannot|Error \w+ing) ")
 _CHAIN = re.compile(r"\S: \S")

@@ -14,7 +14,10 @@ EXCEPTION = r"(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception|Fault|Panic|Fa
 # How programs announce an error. A sentence that holds one of these quotes a program.
 MARKER = Sign(
     # ValueError: bad input
-    ("error|exception|fault|panic|failure", rf"(?<![\w.$-])(?=[\w$.:]++(?<=:) |\S+ [\[(]){EXCEPTION}(?: \[\w+\]| \(\w+\))?: +\S"),
+    (
+        "error|exception|fault|panic|failure",
+        rf"(?<![\w.$-])(?=[\w$.:]++(?<=:) |\S+ [\[(]){EXCEPTION}(?: \[\w+\]| \(\w+\))?: +\S",
+    ),
     # java.lang.NullPointerException
     ("exception|error", r"(?<![\w.$-])(?:[a-z]\w*+\.){2,}[A-Z][\w$]*(?:Exception|Error)\b(?![(;.])"),
     # error[E0308]:, error TS2305:
@@ -56,7 +59,8 @@ STOCK_PHRASE = Sign(*((phrase, phrase) for phrase in STOCK_PHRASES), flags=re.IG
 FAILURE = _any_of(
     r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|cannot|can't|could ?n[o']t|unable to|invalid|unknown|unexpected(?:ly)?"
     r"|unsupported|unrecogni[sz]ed|undefined|unresolved|illegal|denied|refused|forbidden|unauthori[sz]ed|timed out"
-    r"|not (?:found|supported|permitted|allowed|defined|recognized|installed|loaded|valid|compatible)|no such|corrupt\w*"
+    r"|not (?:found|supported|permitted|allowed|defined|recognized|installed|loaded|valid|compatible)|no such"
+    r"|corrupt\w*"
     r"|does(?: not|n't) (?:exist|match|satisfy)|exceeded|mismatch(?:ed)?|incompatible|already (?:exists|in use)"
     r"|out of (?:memory|range|bounds)|no (?:space left|matching|module named)|too many|has expired|crashed|killed"
     r"|double free|attempt to (?:index|call|concatenate|compare|perform)|bad (?:argument|interpreter)"
@@ -78,23 +82,41 @@ CRASH = _any_of(
 SUMMARY = _any_of(
     r"aborting due to|could not compile|(?:build|compilation|command|job|task|tests?|validation|process) fail(?:ed|ure)"
     r"(?: with.{0,30}| in \w+)?\W*$",
-    r"\bg?make(?:\[\d+\])?: \*\*\* \[|recipe for target|ninja: build stopped|ld returned \d+ exit|linker command failed",
+    (
+        r"\bg?make(?:\[\d+\])?: \*\*\* \[|recipe for target|ninja: build stopped|ld returned \d+ exit"
+        r"|linker command failed"
+    ),
     r"linking with .{1,40} failed|\d+ errors? generated|subprocess-exited-with-error|metadata-generation-failed",
     r"fail(?:ed|ure) (?:to )?build(?:ing)? (?:installable )?wheel|could not build wheels|did not run successfully",
     r"command .{0,300}(?:failed with exit|returned non-zero|errored out|exited with)|execution failed for task",
     r"process (?:didn't exit successfully|completed with exit)|exited with (?:code|status) [12]\b|elifecycle",
-    r"failed to run custom build command|configuring incomplete|unexpected (?:panic|failure)\W*$|sub-process .* returned",
-    r"error (?:compiling \w+ file|detected while processing)|(?:npm|gyp) (?:err!|error) (?:code|errno|syscall|path|command)",
+    (
+        r"failed to run custom build command|configuring incomplete|unexpected (?:panic|failure)\W*$"
+        r"|sub-process .* returned"
+    ),
+    (
+        r"error (?:compiling \w+ file|detected while processing)|(?:npm|gyp) (?:err!|error) (?:code|errno|syscall"
+        r"|path|command)"
+    ),
     r"one or more errors occurred\W*$|failed with result|status=1/failure|an? (?:\w+ )?error (?:has )?occurred\W*$",
-    r"\ba failure occurred in|\d+ (?:unresolved externals?|errors?(?: found)?|failed)\W*$|\bterminating$|^active: failed|lnk1120",
+    (
+        r"\ba failure occurred in|\d+ (?:unresolved externals?|errors?(?: found)?|failed)\W*$|\bterminating$"
+        r"|^active: failed|lnk1120"
+    ),
     r"^crashed thread:|^thread \d+ crashed|waiting for (?:other|unfinished) jobs|^(?:npm|gyp) (?:err!|error)$",
     flags=re.IGNORECASE,
 )
 NOISE = Sign(
     ("deprecat", "deprecat"),
-    ("warn|note|help|hint|info|notice|tip|debug", r"\A\W*(?:\w+ )?(?:warn(?:ing)?|note|help|hint|info|notice|tip|debug)\b\]?[:! ](?! +\w*(?:fail|unhealthy))"),
+    (
+        "warn|note|help|hint|info|notice|tip|debug",
+        r"\A\W*(?:\w+ )?(?:warn(?:ing)?|note|help|hint|info|notice|tip|debug)\b\]?[:! ](?! +\w*(?:fail|unhealthy))",
+    ),
     ("warning|note|help", r"\d:? (?:warning|note|help)(?: \w+)?:|\wwarning: "),
-    ("$ |% |❯ |> |# |**|[", r"\A(?:(?:\$|%|❯|>>>|ps [a-z]:\S*>|#{1,6}) |\*\*.*\*\*:?$|[-*] \[[ x]\])"),  # prompts, headings
+    (
+        "$ |% |❯ |> |# |**|[",
+        r"\A(?:(?:\$|%|❯|>>>|ps [a-z]:\S*>|#{1,6}) |\*\*.*\*\*:?$|[-*] \[[ x]\])",
+    ),  # prompts, headings
     ("0 |no |without ", r"\b(?:0|no|without) (?:errors?|fail(?:ed|ures?))\b"),
     ("0|nil|null|none|false", r"(?:errors?|fail(?:ed|ures?))[:=] ?(?:0|nil|<nil>|null|none|false)\b(?![.:x])"),
     (
@@ -110,7 +132,8 @@ NOISE = Sign(
 )
 SOURCE_CODE = _any_of(
     r"^(?:if|elif|else|for|while|return|raise|throw|except|catch|try|def|fn|func|function|let|var|const|class|import"
-    r"|from|use|pub|impl|match|local|assert|print\w*|echo|type|struct|enum|trait|cdef|#include|#define|//|--|#|/?\*)(?:[ (!]|:$)",
+    r"|from|use|pub|impl|match|local|assert|print\w*|echo|type|struct|enum|trait|cdef|#include|#define|//|--|#"
+    r"|/?\*)(?:[ (!]|:$)",
     r"^(?:\d+ *[|│ ] |[|│^~]|--> |-+> *\d|\+ |-  |@)|[{;(]$|^[\w.\[\]]+ :?[-+|]?= |^[\w.:!]+\(.*\)[,;]?$|^[})\]]",
     r"^\"?[\w.-]+\"?: (?:\S+|\"[^\"]*\",?)$",  # a setting
 )
@@ -120,7 +143,8 @@ TALKS_OF_OUTPUT = re.compile(
     re.IGNORECASE,
 )
 ANNOUNCEMENT = re.compile(
-    r"(?:\b(?:following|below|this) (?:\w+ )?(?:error|message)s?(?: message)?[:.]?|\berror(?: message)?(?: is| was| says)?:"
+    r"(?:\b(?:following|below|this) (?:\w+ )?(?:error|message)s?(?: message)?[:.]?|\berror(?: message)?(?: is"
+    r"| was| says)?:"
     r"|\b(?:fails?|failed|failing|dies|crashes|exits|aborts) with:?)$",
     re.IGNORECASE,
 )

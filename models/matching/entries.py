@@ -37,7 +37,10 @@ class Entry:
             number,
             created,
             document,
-            tuple(Error(text, chain, root, weight, tuple(names), tuple(frames)) for text, chain, root, weight, names, frames in errors),
+            tuple(
+                Error(text, chain, root, weight, tuple(names), tuple(frames))
+                for text, chain, root, weight, names, frames in errors
+            ),
             author,
             NEVER if closed is None else closed,
             tuple(labels),

@@ -59,7 +59,9 @@ _SETUP_HEADING = re.compile(
 )
 
 
-def report_counts(title: str, body: str, errors: Sequence[Error], boilerplate: frozenset[int], *, as_query: bool = False) -> Counts:
+def report_counts(
+    title: str, body: str, errors: Sequence[Error], boilerplate: frozenset[int], *, as_query: bool = False
+) -> Counts:
     title = title[:LONGEST_TITLE]
     heading = terms_of(title)
     lines = list(_content_lines(body, boilerplate))

@@ -25,9 +25,7 @@ _PAIR_FEATURES = (
 )
 
 
-def features_of(
-    neighbours: Neighbours, scores: Floats, chosen: Sequence[int], cites_others: bool
-) -> dict[str, Floats]:
+def features_of(neighbours: Neighbours, scores: Floats, chosen: Sequence[int], cites_others: bool) -> dict[str, Floats]:
     """For the `chosen` neighbours, which are the best of their groups, best first."""
     rows, pair = np.array(chosen, np.intp), neighbours.features
     contenders = np.append(scores[rows], RIVAL_SCORE)

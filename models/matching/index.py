@@ -41,9 +41,7 @@ class Index:
     def __init__(self, fields: int) -> None:
         self._fields = fields
         self._postings = Postings()
-        self._row_type = np.dtype(
-            [("number", "<i8"), ("time", "<f8"), ("digest", "<u4"), ("lengths", "<f4", fields)]
-        )
+        self._row_type = np.dtype([("number", "<i8"), ("time", "<f8"), ("digest", "<u4"), ("lengths", "<f4", fields)])
         self._table = Table(self._row_type)
         self._idf_keys = np.empty(0, np.int32)
         self._idf = np.empty(0, np.float32)

@@ -44,7 +44,12 @@ class Neighbours:
 
 
 def find_neighbours(
-    issue: Issue, model: Model, *, is_allowed: Callable[[Entry], bool] | None = None, earlier_only: bool = False, until: float = NEVER
+    issue: Issue,
+    model: Model,
+    *,
+    is_allowed: Callable[[Entry], bool] | None = None,
+    earlier_only: bool = False,
+    until: float = NEVER,
 ) -> Neighbours:
     """With `until`, only what had happened before that time counts. Weights are fitted that way."""
     errors = model.errors_in(issue.title, issue.body)
@@ -124,7 +129,9 @@ def _similarity_features(similarities: Floats) -> dict[str, Floats]:
     return features
 
 
-def _term_features(overlap: Overlap, in_text: NDArray[np.bool_], holds: NDArray[np.bool_], rarity: Floats) -> dict[str, Floats]:
+def _term_features(
+    overlap: Overlap, in_text: NDArray[np.bool_], holds: NDArray[np.bool_], rarity: Floats
+) -> dict[str, Floats]:
     """How much of the report the other one covers, however much else it says."""
     in_title = np.isin(overlap.keys[in_text], overlap.keys[overlap.keys >> HASH_BITS == Field.TITLE] & HASH_MASK)
     squares, title_squares = overlap.weights[in_text] ** 2, rarity**2 * in_title
@@ -144,7 +151,11 @@ def _term_features(overlap: Overlap, in_text: NDArray[np.bool_], holds: NDArray[
 def _their_coverage(overlap: Overlap, frequencies: Floats, lengths: Floats) -> dict[str, Floats]:
     """How much of the other issue the report covers."""
     squares = (frequencies * overlap.idf[:, None]) ** 2
-    fields = {"their_title_covered": Field.TITLE_IN_TEXT, "their_prose_covered": Field.PROSE, "their_errors_covered": Field.ERROR_WORDS}
+    fields = {
+        "their_title_covered": Field.TITLE_IN_TEXT,
+        "their_prose_covered": Field.PROSE,
+        "their_errors_covered": Field.ERROR_WORDS,
+    }
     return {
         name: squares[overlap.keys >> HASH_BITS == field].sum(axis=0) / (lengths[:, field] ** 2 + TINY)
         for name, field in fields.items()

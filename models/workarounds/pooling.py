@@ -7,14 +7,16 @@ from models.policy import NO_CORRECTIONS, Corrections, Pin
 from models.secrets import mask_secrets
 from models.verdict import Workaround
 from models.workarounds.classifier import Weights, rate, shipped_weights
+from models.workarounds.cues import CUES
 from models.workarounds.features import Entry, entries_of
 from models.workarounds.reading import Kind, read
 from models.workarounds.replies import Candidate, count_replies, runs_of_words
 from models.workarounds.safety import caution_for, is_a_patch, is_downvoted, is_hidden, links_to_download
+from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import trim, whole_or_trimmed
 from training_data.records import Comment, Issue, Post
 
-# In log-odds: what a post needs to be quoted, what it needs for replies to be counted, and what each person's word adds.
+# In log-odds: what a post needs to be quoted, and to have its replies counted, and what each person's word adds.
 QUOTABLE = -0.2
 WORTH_FOLLOWING = -1.5
 PER_PERSON = 0.8
@@ -48,10 +50,19 @@ def _candidates(entries: Sequence[Entry], weights: Weights) -> list[Candidate]:
         # Votes on a report say "me too", not "this helped".
         index: Candidate(entries[index], rating, entries[index].post.upvotes * isinstance(entries[index].post, Comment))
         for index, rating in ratings.items()
-        if rating.log_odds >= WORTH_FOLLOWING
+        if rating.log_odds >= WORTH_FOLLOWING and (index or _may_hold_one(entries[index]))
     }
     count_replies(entries, candidates)
     return list(candidates.values())
+
+
+def _may_hold_one(entry: Entry) -> bool:
+    """In a report, advice to "you" comes from the template or a pasted log. A reporter tells what helped."""
+    return entry.post is not entry.issue or any(
+        CURES.intersection(shapes_of(sentence.words))
+        or "workaround" in map(CUES.get, (*sentence.heading, *sentence.words))
+        for sentence in entry.reading.sentences
+    )
 
 
 def _merit(candidate: Candidate) -> float:
@@ -71,7 +82,9 @@ def _ranked(candidates: list[Candidate]) -> Iterator[Workaround]:
             yield _workaround(issue, post, text, candidate)
 
 
-def _pinned(pins: list[Pin], threads: list[Issue], candidates: list[Candidate], weights: Weights) -> Iterator[Workaround]:
+def _pinned(
+    pins: list[Pin], threads: list[Issue], candidates: list[Candidate], weights: Weights
+) -> Iterator[Workaround]:
     posts = {post.url: (issue, post) for issue in threads for post in (issue, *issue.comments) if not is_hidden(post)}
     for pin in pins:
         if pin.url in posts:

@@ -38,7 +38,9 @@ _SUPPOSED = re.compile(
 )
 _THANKS = re.compile(r"\b(?:thanks|thank|thx)\b(?! in advance| for (?:the |your )?report)")
 _REFERS_BACK = re.compile(r"\b(?:that|this|it|its|workaround|fix|solution|suggestion|above|tried|thanks|thank|too)\b")
-_NAMES_A_MEANS = re.compile(r"\b(?!(?:work|no|some|any|every)(?:th)?ing)[a-z]{2,}ing (?:\w+ ){0,3}(?:CODE|VERSION|the|to|\w*\d)")
+_NAMES_A_MEANS = re.compile(
+    r"\b(?!(?:work|no|some|any|every)(?:th)?ing)[a-z]{2,}ing (?:\w+ ){0,3}(?:CODE|VERSION|the|to|\w*\d)"
+)
 _MENTION = re.compile(r"(?<![\w`])@([\w-]+)")
 _PERMALINK = re.compile(r"#issuecomment-\d+")
 _WORD = re.compile(r"\w+")

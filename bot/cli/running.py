@@ -1,0 +1,115 @@
+"""Commands that switch seenit on."""
+
+import json
+import logging
+import os
+import queue
+import sys
+import threading
+from pathlib import Path
+
+import click
+
+from bot.cli.terminal import say
+from bot.errors import UserError
+from bot.events import PayloadError
+from bot.hosting import processes
+from bot.hosting.action import run_action
+from bot.hosting.doctor import examine
+from bot.hosting.manifest import setup_app
+from bot.logs import configure_logging
+from bot.service import Service
+from bot.settings import CREDENTIALS_FILE, load_settings
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=_PORT, default=8000, envvar="PORT", show_default=True, help="The port, or $PORT.")
+def serve(host: str, port: int) -> None:
+    """Run the service: the webhook, the health checks and the pages.
+
+    It also does the work and retrains nightly, unless both DATABASE_URL and a broker are set.
+    """
+    configure_logging(logging.INFO)
+    processes.serve(Service(load_settings()), host, port)
+
+
+@click.command()
+def worker() -> None:
+    """Run a worker for a scaled-out service."""
+    configure_logging(logging.INFO)
+    processes.work(Service(load_settings()))
+
+
+@click.command()
+def beat() -> None:
+    """Run the clock for a scaled-out service. One is enough."""
+    configure_logging(logging.INFO)
+    processes.beat(load_settings())
+
+
+@click.command()
+def action() -> None:
+    """Sync, then handle the one event in GITHUB_EVENT_PATH.
+
+    An event that is not about an issue, such as a schedule, retrains.
+    """
+    path, settings = os.environ.get("GITHUB_EVENT_PATH"), load_settings().with_any_token()
+    if not path:
+        raise UserError("GITHUB_EVENT_PATH is not set: this command is for GitHub Actions")
+    if settings.credentials.is_anonymous:
+        raise UserError("There is no token: set GITHUB_TOKEN or SEENIT_GITHUB_TOKEN")
+    if "github_api_url" not in settings.model_fields_set and os.environ.get("GITHUB_API_URL"):
+        settings = settings.model_copy(update={"github_api_url": os.environ["GITHUB_API_URL"]})
+    try:
+        payload = dict(json.loads(Path(path).read_bytes()))
+        guessed = "issue_comment" if "comment" in payload else "issues" if "issue" in payload else "schedule"
+        name = (payload.get("repository") or {}).get("full_name") or os.environ["GITHUB_REPOSITORY"]
+    except (ValueError, TypeError, AttributeError, KeyError):
+        raise UserError(f"{path} is not a GitHub event with a repository") from None
+    try:
+        say(run_action(Service(settings), os.environ.get("GITHUB_EVENT_NAME") or guessed, payload, name))
+    except PayloadError as error:
+        raise UserError(f"{path} is not a GitHub event: {error}") from None
+
+
+@click.command()
+@click.option("--url", prompt="The service's public address", help="Where GitHub will reach the service.")
+@click.option("--org", help="The organisation that will own the App. Default: your account.")
+@click.option("--name", default="seenit", show_default=True, help="The name to suggest. You can change it on GitHub.")
+@click.option("--port", type=_PORT, default=0, help="The local port for the browser. Default: any free one.")
+def setup(url: str, org: str | None, name: str, port: int) -> None:
+    """Create the GitHub App in your browser, and save its credentials."""
+    settings, installation_page = load_settings(), queue.Queue[str]()
+    saved = settings.home / CREDENTIALS_FILE
+    if not url.startswith(("https://", "http://")):
+        raise UserError(f"{url} is not an address: write it like https://seenit.example.com")
+    if saved.exists():
+        raise UserError(f"{saved} holds an App's credentials already: move it away to create another")
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # fail now, not when GitHub has handed over the key
+    app, path = setup_app(settings, name, url, org, installation_page.put)
+    server = processes.listen(app, "127.0.0.1", port)
+    threading.Thread(target=server.run, daemon=True).start()
+    address = f"http://127.0.0.1:{processes.port_of(server)}{path}"
+    say(f"Open this page to create the App: {address}")
+    if sys.stdout.isatty():
+        click.launch(address)
+    install = installation_page.get()
+    server.task_dispatcher.shutdown()
+    say(f"The credentials are in {saved}, which only you can read.")
+    say(f"Install the App at {install} and then run `seenit doctor` and `seenit serve`.")
+
+
+@click.command()
+def doctor() -> None:
+    """Check the credentials, permissions, webhook, database, broker and models."""
+    levels = []
+    for subject, level, text in examine(load_settings()):
+        levels.append(level)
+        colour = {"ok": "green", "note": "yellow", "problem": "red"}[level]
+        say(f"{level:8}", fg=colour, nl=False)
+        say(f"{subject:13}{text}")
+    if "problem" in levels:
+        raise SystemExit(1)

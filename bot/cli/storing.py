@@ -1,0 +1,113 @@
+"""Commands that fill the store and train on it."""
+
+import time
+from collections import Counter
+from datetime import timedelta
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from bot import importing, retraining
+from bot import sync as syncing
+from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, watched
+from bot.commands.orders import report_retrain
+from bot.errors import UserError
+from bot.github import BadCredentials, NotFound, RateLimited, Unavailable
+from bot.service import Service
+from bot.settings import load_settings
+from bot.store import issues, jobs
+from bot.store.tables import Repository, now
+from bot.work.runner import holding
+from training_data.exports import read_export
+
+SYNC_ATTEMPTS = 4
+LONGEST_WAIT = timedelta(minutes=3)
+
+_TOKEN_ADVICE = "set SEENIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN to a token that can read it"
+
+
+@click.command("import")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--repo", type=REPOSITORY, help="Store every issue under this repository, whatever its address says.")
+def import_(paths: tuple[Path, ...], repo: str | None) -> None:
+    """Store the issues of an export.
+
+    Reads REST JSON or JSON Lines (plain or gzipped), a github-backup folder, or the output of `gh issue list --json`.
+    A broken file stores nothing, and importing again changes nothing.
+    """
+    service = Service(load_settings())
+    found = watched(chain.from_iterable(map(read_export, paths)), "Importing")
+    for repository, read, changed in importing.import_issues(service, found, repo):
+        _index(service, repository)
+        say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")
+
+
+@click.command()
+@click.argument("name", metavar="OWNER/NAME", type=REPOSITORY)
+def sync(name: str) -> None:
+    """Store a repository's issues and comments from GitHub.
+
+    It resumes where it stopped, and later runs fetch only changes. It posts nothing.
+    """
+    service = Service(load_settings().with_any_token())
+    repository, fetched = sync_with_progress(service, name)
+    _index(service, repository)
+    with service.database.read() as session:
+        stored = issues.count(session, repository.id)
+    summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
+    say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
+
+
+@click.command()
+@repo_option
+def train(repo: str | None) -> None:
+    """Retrain, and keep the new model only if it is no worse."""
+    service, repository = open_repository(repo)
+    with service.database.write() as session:
+        total = issues.count(session, repository.id)
+        job = jobs.add_and_hold(session, "retrain", repository)
+    if job is None:
+        raise UserError(f"{repository.name} is being retrained already: wait for that to finish")
+    try:
+        with holding(service, job):
+            stored = retraining.train_and_store(service, repository, lambda found: watched(found, "Reading", total))
+    finally:
+        with service.database.write() as session:
+            jobs.finish(session, job)
+    with service.database.write() as session:
+        report_retrain(session, repository, retraining.describe(stored))
+    say(retraining.describe(stored))
+
+
+def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter[str]]:
+    fetched, failures = Counter[str](), 0
+    with progress() as bar:
+        tasks = {kind: bar.add_task(f"Fetching {kind}", total=None) for kind in ("issues", "comments")}
+
+        def count(kind: str, how_many: int) -> None:
+            nonlocal failures
+            failures = 0
+            fetched[kind] += how_many
+            bar.advance(tasks[kind], how_many)
+
+        while True:
+            try:
+                repository = syncing.locate(service, name)
+                syncing.sync(service, repository, count)
+                return repository, fetched
+            except (NotFound, BadCredentials) as error:
+                raise UserError(f"Cannot read {name} ({error}): check the name, and {_TOKEN_ADVICE}") from None
+            except (RateLimited, Unavailable) as error:
+                failures += 1
+                wait = error.until - now() if isinstance(error, RateLimited) else timedelta(seconds=failures)
+                if failures >= SYNC_ATTEMPTS or wait > LONGEST_WAIT:
+                    advice = "" if service.has_credentials else f" To get a higher limit, {_TOKEN_ADVICE}."
+                    raise UserError(f"{error}. Run this again later, and it resumes.{advice}") from None
+                time.sleep(max(wait.total_seconds(), 0))
+
+
+def _index(service: Service, repository: Repository) -> None:
+    with service.database.read() as session:
+        total = issues.count(session, repository.id)
+    retraining.index_if_needed(service, repository, lambda found: watched(found, "Indexing", total))

@@ -1,0 +1,116 @@
+"""What the commands share: options, output, progress and errors."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from sqlalchemy.exc import DBAPIError
+
+from bot.comment.markdown import visible
+from bot.comment.render import as_read
+from bot.errors import UserError
+from bot.github import GitHubError
+from bot.service import Service
+from bot.settings import load_settings
+from bot.store import repositories
+from bot.store.tables import Repository
+from models.secrets import mask_secrets
+from training_data.exports import ExportError
+
+T = TypeVar("T")
+
+_NAME = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+?)(?:\.git|/issues)?/?", re.ASCII)
+
+
+class _RepositoryName(click.ParamType[str]):
+    name = "OWNER/NAME"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if name := repository_name(value):
+            return name
+        raise UserError(f"{value} is not a repository's name: write it as OWNER/NAME")
+
+
+REPOSITORY = _RepositoryName()
+repo_option = click.option("--repo", type=REPOSITORY, help="The repository. Not needed while only one is stored.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
+
+
+def repository_name(text: str) -> str | None:
+    """From OWNER/NAME, or from the repository's address."""
+    found = _NAME.fullmatch(text.strip())
+    return found[1] if found and not found[1].startswith(("./", "../")) else None
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, ExportError, GitHubError) as error:
+        raise click.ClickException(visible(str(error))) from None
+    except DBAPIError as error:
+        cause = mask_secrets(str(error.orig)).splitlines()[0]
+        raise click.ClickException(f"The database failed: {cause}. `seenit doctor` checks the set-up") from None
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+
+
+def open_repository(name: str | None) -> tuple[Service, Repository]:
+    service = Service(load_settings())
+    with service.database.read() as session:
+        return service, repositories.choose(session, name)
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Issue text cannot move the cursor or change the colours."""
+    click.secho(visible(text), **style)
+
+
+def say_json(row: dict[str, Any]) -> None:
+    click.echo(json.dumps(row))
+
+
+def show_markdown(markdown: str) -> None:
+    """Laid out on a terminal, and as it is in a pipe or a file."""
+    console, text = Console(), visible(as_read(markdown))
+    if console.is_terminal:
+        console.print(Padding(Markdown(text.replace("\n  Same error", "\\\n  Same error")), (0, 0, 0, 4)))
+    else:
+        say("\n".join(f"    {line}".rstrip() for line in text.splitlines()))
+
+
+def show_table(headings: list[str], rows: Iterable[Iterable[object]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(visible(str(cell)) for cell in row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = console.width if console.is_terminal else 200
+    console.print(table)
+
+
+def progress() -> Progress:
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
+
+
+def watched(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    with progress() as bar:
+        task = bar.add_task(description, total=total)
+        for item in items:
+            yield item
+            bar.advance(task)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

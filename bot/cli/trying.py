@@ -1,0 +1,165 @@
+"""Commands for trying seenit before it is switched on."""
+
+import json
+import signal
+import sys
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from bot.cli.asking import show_answer
+from bot.cli.storing import sync_with_progress
+from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, watched
+from bot.comment.render import render_comment
+from bot.config import Config
+from bot.errors import UserError
+from bot.hosting.demo import Demo, run_demo
+from bot.hosting.processes import listen, port_of
+from bot.report import html_report
+from bot.service import Service
+from bot.settings import load_settings
+from bot.store import answers, issues, repositories
+from models.backtest import Replayed, in_filing_order, replay
+from models.scorecard import Scorecard, samples, score
+from training_data.exports import read_export
+from training_data.links import repository_of
+from training_data.records import Issue
+from training_data.sample import REPOSITORY
+
+SAMPLES_SHOWN = 3
+
+
+@click.command()
+@click.option("--web", is_flag=True, help="Also open the pages on the sample, on this machine only.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port for --web. Default: any free one.")
+def demo(web: bool, port: int) -> None:
+    """Run a fictional tracker through the webhook, the worker and the comment.
+
+    It needs no token and no network, and leaves nothing behind.
+    """
+    with run_demo() as result:
+        say(
+            f"{REPOSITORY} is a fictional tracker with {result.earlier} issues. {len(result.answered)} new ones "
+            f"arrive.\n"
+        )
+        for issue, answer in result.answered:
+            if verdict := answers.verdict_of(answer):
+                show_answer(issue, verdict, answer.body)
+        say("Try your own repository. It needs a token in GH_TOKEN, and posts nothing:\n", bold=True)
+        say("    seenit backtest OWNER/NAME --html report.html\n")
+        if web:
+            _open_pages(result, port)
+
+
+@click.command()
+@click.argument("source", metavar="PATH|OWNER/NAME")
+@click.option("--since", metavar="TIME", help="Answer only issues filed from then on, such as 2025-01-31.")
+@click.option(
+    "--predictions", type=click.Path(path_type=Path, allow_dash=True), help="Write a JSON line for each issue."
+)
+@click.option("--html", type=click.Path(path_type=Path), help="Write a report that is one self-contained page.")
+def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None) -> None:
+    """Replay a tracker, and report what would have been said and how often rightly.
+
+    A path is an export, and needs no import. OWNER/NAME is synced from GitHub first. Nothing is posted.
+    """
+    start = _time(since) if since else None
+    for output in filter(None, (predictions, html)):
+        if not output.parent.is_dir() or output.is_dir() or output.resolve() == Path(source).resolve():
+            raise UserError(f"Cannot write to {output}: name a new file in a folder that exists")
+    name, tracker, config = _tracker(source)
+    total = sum(not start or issue.created_at >= start for issue in tracker)
+    rows = list(watched(replay(tracker, start, config.policy), "Replaying", total))
+    card = score(rows, tracker)
+    with click.open_file(predictions, "w", encoding="utf-8") if predictions else nullcontext() as file:
+        for row in rows if file else ():
+            click.echo(json.dumps(_prediction(row)), file)
+    if str(predictions) != "-":
+        _show_summary(name, rows, card, config)
+    if html:
+        html.write_text(html_report(name, tracker, rows, card, config), encoding="utf-8", errors="replace")
+        click.echo(f"The report is in {html}.", err=True)
+
+
+def _open_pages(result: Demo, port: int) -> None:
+    server = listen(result.app, "127.0.0.1", port)
+    address = f"http://127.0.0.1:{port_of(server)}/"
+    say(f"The pages are at {address} and the password is {result.password} (Ctrl-C stops them).", bold=True)
+    if sys.stdout.isatty():
+        click.launch(address)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server.run()
+
+
+def _time(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise UserError(
+            f"--since {text}: write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _tracker(source: str) -> tuple[str, list[Issue], Config]:
+    name = repository_name(source)
+    if name is None or Path(source).exists() or source.lower().endswith((".json", ".jsonl", ".gz")):
+        tracker, config = in_filing_order(read_export(Path(source))), Config()
+        name = next((repository_of(issue.url) for issue in tracker), None) or Path(source).name
+    else:
+        service = Service(load_settings().with_any_token())
+        with service.database.read() as session:
+            repository = repositories.by_name(session, name)
+        if repository is None or service.has_credentials:
+            repository, _ = sync_with_progress(service, name)
+        else:
+            click.echo(f"There is no token to sync with, so this replays {name} as it is stored.", err=True)
+        tracker, config = list(issues.history(service.database, repository.id)), service.config(repository)
+    if not tracker:
+        raise UserError(f"{source} holds no issues")
+    return name, tracker, config
+
+
+def _prediction(row: Replayed) -> dict[str, object]:
+    return {
+        "number": row.issue.number,
+        "candidates": row.verdict.candidates,
+        "confidence": round(row.verdict.confidence, 5),
+        "comment": bool(row.verdict.listed),
+        "listed": [match.number for match in row.verdict.listed],
+    }
+
+
+def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Config) -> None:
+    def with_share(part: int, whole: int) -> str:
+        return f"{part:,} ({part / whole:.0%})" if whole else str(part)
+
+    say(f"{name}: {counted(card.issues, 'issue')} replayed, each knowing only what came before it.\n", bold=True)
+    show_table(
+        ["Setting", "Comments", "Named a duplicate later marked", "Carried a workaround"],
+        (
+            [
+                f"{setting}{' (in force)' if setting == config.eagerness else ''}",
+                with_share(tally.comments, card.issues),
+                with_share(tally.named_a_duplicate, tally.comments),
+                tally.with_workaround,
+            ]
+            for setting, tally in card.tallies.items()
+        ),
+    )
+    if card.has_enough_marks:
+        say(
+            f"\nOf {card.duplicates:,} marked duplicates, {with_share(card.found, card.duplicates)} had their "
+            f"original in the first three."
+        )
+        say("People mark fewer than half of all true duplicates, so the shares above are a floor.")
+    else:
+        say(
+            f"\nThere are too few marks to judge by ({counted(card.duplicates, 'marked duplicate')}). Read the "
+            f"comments instead."
+        )
+    for row in samples(rows, SAMPLES_SHOWN):
+        say(f"\nOn #{row.issue.number} {row.issue.title}\n", bold=True)
+        show_markdown(render_comment(row.issue, row.verdict, config) or "")

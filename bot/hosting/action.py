@@ -1,0 +1,152 @@
+"""One run of the GitHub Action. Its database comes from a cache that may be old or missing."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import delete, select
+
+from bot import events, intake
+from bot.answering.reactions import poll_reactions
+from bot.commands.orders import report_retrain
+from bot.errors import UserError
+from bot.github import Gone, Moved, NotFound, RateLimited, Unsupported
+from bot.retraining import describe, train_and_store
+from bot.service import Service
+from bot.store import answers, jobs
+from bot.store.tables import Order, Repository, now
+from bot.sync import locate, store_comments, sync
+from bot.work.runner import run
+
+HOURLY_LIMIT = 1000  # for all of the repository's workflows together
+REQUESTS_FOR_AN_EVENT = 120
+REQUESTS_FOR_A_SCHEDULED_RUN = 700
+REQUESTS_KEPT_FOR_ANSWERING = 60
+PATIENCE = timedelta(minutes=3)
+
+
+class _SpentError(Exception):
+    pass
+
+
+class _Budget:
+    def __init__(self, left_this_hour: int | None, is_event: bool) -> None:
+        spare = (HOURLY_LIMIT if left_this_hour is None else left_this_hour) - REQUESTS_KEPT_FOR_ANSWERING
+        # One event never takes more than a third, so that the next ones find some left.
+        self.left = min(REQUESTS_FOR_AN_EVENT, spare // 3) if is_event else min(REQUESTS_FOR_A_SCHEDULED_RUN, spare)
+
+    def spend(self, *_: object) -> None:
+        self.left -= 1
+        if self.left <= 0:
+            raise _SpentError
+
+
+def run_action(service: Service, name: str, payload: Mapping[str, Any], repository_name: str) -> str:
+    """Returns one line that says what it did."""
+    is_event = name in ("issues", "issue_comment")
+    if is_event:
+        events.check(name, payload)
+        if "pull_request" in payload["issue"]:
+            return "Nothing to do: this is a pull request."
+    repository = locate(service, repository_name)
+    budget = _Budget(service.github.requests_left, is_event)
+    number = payload["issue"]["number"] if is_event else None
+    if number is not None:
+        _take_event(service, repository, name, payload, number)
+    with suppress(_SpentError, RateLimited):
+        _catch_up(service, repository, budget, whole_history=not is_event)
+    _replay_other_issues(service, repository, number, budget)
+    if number is None:
+        with suppress(RateLimited):
+            poll_reactions(service, repository, service.remote(repository))
+        return describe(train_and_store(service, repository))
+    _finish(service, jobs.key_of("issue", repository, number))
+    _retrain_if_asked(service, repository, number)
+    for job in _pending_issue_jobs(service):  # comments elsewhere that quote what this event changed
+        _finish(service, job, must=False)
+    with service.database.read() as session:
+        answer = answers.find(session, repository.id, number)
+    if answer and answer.comment_id:
+        return f"#{number} has seenit's comment."
+    return f"No comment on #{number}{f': {answer.silence}' if answer and answer.silence else ''}."
+
+
+def _take_event(service: Service, repository: Repository, name: str, payload: Mapping[str, Any], number: int) -> None:
+    """Before the sync, which would take the event's commands for old ones."""
+    with service.database.write() as session:
+        if name == "issue_comment":
+            given = {"repository_id": repository.id, "number": number, "comment_id": payload["comment"].get("id")}
+            session.execute(delete(Order).filter_by(**given, quiet=True))
+    events.handle(service, name, payload, None, now())
+    if name == "issues" and payload.get("action") in ("deleted", "transferred"):
+        return
+    remote = service.remote(repository)
+    with suppress(NotFound, Gone, Moved):
+        store_comments(service, repository, remote, [(number, comment) for comment in remote.comments(number)])
+    with service.database.write() as session:
+        if answer := answers.find(session, repository.id, number):
+            answers.change(session, answer, in_doubt=True)
+            jobs.add(session, "issue", repository, number)
+
+
+def _catch_up(service: Service, repository: Repository, budget: _Budget, *, whole_history: bool) -> None:
+    if repository.synced_at is None:
+        _newest_first(service, repository, budget)
+    if repository.synced_at or whole_history:
+        sync(service, repository, budget.spend, catch_up=False)
+
+
+def _newest_first(service: Service, repository: Repository, budget: _Budget) -> None:
+    """Until a scheduled run has copied the whole history, the newest issues are the ones most worth knowing."""
+    remote, pages = service.remote(repository), max(min(budget.left, REQUESTS_FOR_AN_EVENT) * 2 // 5, 1)
+    for _, page in zip(range(pages), remote.newest_issue_pages(), strict=False):
+        found = intake.with_originals(page.items, remote)
+        with service.database.write() as session:
+            intake.store(session, repository, found)
+        budget.left -= 1
+    with suppress(Unsupported):
+        for _, comments in zip(range(pages), remote.newest_comment_pages(), strict=False):
+            store_comments(service, repository, remote, comments.items)
+            budget.left -= 1
+
+
+def _replay_other_issues(service: Service, repository: Repository, number: int | None, budget: _Budget) -> None:
+    """Old commands are corrections, and each costs a request for the settings and one for its author's role."""
+    others = [key for key in _pending_issue_jobs(service) if key != jobs.key_of("issue", repository, number)]
+    affordable = max(budget.left // 2, 5)
+    for key in others[:affordable]:
+        _finish(service, key, must=False)
+    with service.database.write() as session:
+        jobs.put_off(session, others[affordable:], now() + PATIENCE)
+
+
+def _pending_issue_jobs(service: Service) -> list[str]:
+    with service.database.read() as session:
+        return [job.key for job in jobs.pending(session, "issue") if job.run_at <= now()]
+
+
+def _finish(service: Service, key: str, *, must: bool = True) -> None:
+    deadline = now() + PATIENCE
+    while job := jobs.claim_key(service.database, key):
+        run(service, job)
+        with service.database.read() as session:
+            after = jobs.find(session, key)
+        if after is None or after.state == "done" or not must:
+            return
+        if after.state == "parked" or after.run_at > deadline:
+            raise UserError(f"Could not finish with the issue: {after.error or 'the rate limit is reached'}")
+        time.sleep(max((after.run_at - now()).total_seconds(), 0))
+
+
+def _retrain_if_asked(service: Service, repository: Repository, number: int) -> None:
+    with service.database.read() as session:
+        is_asked = session.scalar(select(Order.id).filter_by(number=number, state="waiting"))
+    if is_asked:
+        report = describe(train_and_store(service, repository))
+        with service.database.write() as session:
+            report_retrain(
+                session, repository, f"{report} In the Action, only a scheduled or manual run keeps its model."
+            )
+        _finish(service, jobs.key_of("issue", repository, number))

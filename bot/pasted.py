@@ -1,0 +1,21 @@
+"""A pasted log, as a report that can be triaged."""
+
+from bot.errors import UserError
+from bot.store.tables import now
+from training_data.records import Issue
+
+MAX_CHARACTERS = 5_000_000
+
+
+def pasted_report(text: str) -> Issue:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"The log is over {MAX_CHARACTERS:,} characters long: paste the part around the error")
+    text = text.replace("\r\n", "\n").replace("\0", "").strip("\ufeff\r\n")
+    # A fence says that all of it is output. Text with fences of its own is a report, and is read as one.
+    return Issue(
+        number=0,
+        url="",
+        body=text if "```" in text or not text.strip() else f"```\n{text}\n```",
+        created_at=now(),
+        updated_at=now(),
+    )

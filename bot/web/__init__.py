@@ -1,0 +1,1 @@
+"""The Flask app: the webhook, the health checks and the pages."""

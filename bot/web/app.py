@@ -1,0 +1,77 @@
+"""Puts the Flask app together."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from http import HTTPStatus
+
+from flask import Flask, Response, render_template, request
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from flask_wtf import CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from bot.errors import UserError
+from bot.service import Service
+from bot.settings import reveal
+from bot.web.access import access_routes, signing_key
+from bot.web.filters import add_filters
+from bot.web.health import health_routes
+from bot.web.pages import Pages
+from bot.web.webhook import webhook_routes
+
+MAX_FORM_BYTES = 2_000_000
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        """A forged header can only make the forger's own cookie stricter."""
+        return request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+
+
+def create_app(service: Service, wake: Callable[[], None] = lambda: None) -> Flask:
+    secret = reveal(service.settings.webhook_secret)
+    if not secret:
+        raise UserError(
+            "Set SEENIT_WEBHOOK_SECRET to the webhook's secret, or run `seenit setup` to create a GitHub App"
+        )
+    app = Flask(__name__)
+    app.session_interface = _Cookies()
+    app.config.update(
+        SECRET_KEY=signing_key(service),
+        SESSION_COOKIE_NAME="seenit",
+        SESSION_COOKIE_SAMESITE="Lax",
+        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        WTF_CSRF_TIME_LIMIT=None,
+        MAX_CONTENT_LENGTH=MAX_FORM_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
+    )
+    add_filters(app.jinja_env)
+    webhook = webhook_routes(service, secret, wake)
+    CSRFProtect(app).exempt(webhook)
+    for routes in (webhook, health_routes(service), access_routes(service), Pages(service).routes()):
+        app.register_blueprint(routes)
+    app.after_request(_with_headers)
+    app.register_error_handler(HTTPException, _explain)
+    return app
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _explain(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or HTTPStatus.INTERNAL_SERVER_ERROR
+    if request.blueprint in ("webhook", "health"):
+        return {"error": error.description}, status
+    return render_template("problem.html", error=error), status

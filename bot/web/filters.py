@@ -1,0 +1,48 @@
+"""What the pages and the HTML report share: their templates' filters, and their style sheet."""
+
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from bot.comment.markdown import block_quote, shortened
+from bot.comment.render import as_read, how_it_ended
+from models.secrets import mask_secrets
+
+
+def add_filters(environment: Environment) -> None:
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters.update(
+        comment=lambda body: _html(as_read(body)),
+        quoted=lambda text: _html(block_quote(text)),
+        address=lambda url: url if url.startswith(("https://", "http://")) else "#",
+        day=lambda moment: f"{moment.day} {moment:%b %Y}",
+        moment=_moment,
+        thousands="{:,}".format,
+        share=lambda part, whole: f"{part / whole:.0%}" if whole else "–",
+        shortened=shortened,
+        masked=mask_secrets,
+        ended=how_it_ended,
+    )
+
+
+def style_sheet() -> Markup:
+    """For a page that must stand alone."""
+    return Markup(files("bot.web").joinpath("static", "style.css").read_text(encoding="utf-8"))
+
+
+@cache
+def _renderer() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
+
+
+def _html(markdown: str) -> Markup:
+    """Safe, since the renderer escapes all HTML, loads no image and refuses script addresses."""
+    return Markup(_renderer().render(markdown))
+
+
+def _moment(moment: datetime | None) -> str:
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC" if moment else "never"

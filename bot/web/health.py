@@ -1,0 +1,76 @@
+"""Liveness, readiness and metrics. They are read from the database, so every web process gives the same answer."""
+
+import hmac
+from collections.abc import Iterator
+from datetime import timedelta
+from http import HTTPStatus
+
+from flask import Blueprint, Response, abort, request
+from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy import func, select
+from sqlalchemy.exc import SQLAlchemyError
+
+from bot.service import Service
+from bot.settings import reveal
+from bot.store import jobs, repositories
+from bot.store.tables import Answer, now
+
+STUCK_AFTER = timedelta(minutes=5)
+
+
+def health_routes(service: Service) -> Blueprint:
+    routes = Blueprint("health", __name__)
+    registry = CollectorRegistry()
+    registry.register(_StoreCollector(service))
+    ProcessCollector(registry=registry)
+
+    @routes.get("/healthz")
+    def alive() -> ResponseReturnValue:
+        return {"status": "ok"}
+
+    @routes.get("/readyz")
+    def ready() -> ResponseReturnValue:
+        try:
+            with service.database.read() as session:
+                problem = "the queue is stuck" if jobs.longest_wait(session) > STUCK_AFTER else None
+        except SQLAlchemyError:
+            problem = "the database is unreachable"
+        return {"status": problem or "ok"}, HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK
+
+    @routes.get("/metrics")
+    def metrics() -> ResponseReturnValue:
+        token = reveal(service.settings.metrics_token)
+        given = request.headers.get("Authorization", "").encode(errors="replace")
+        if not token or not hmac.compare_digest(given, f"Bearer {token}".encode()):
+            abort(HTTPStatus.UNAUTHORIZED, "Set SEENIT_METRICS_TOKEN, and send it as a bearer token")
+        return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
+
+    return routes
+
+
+class _StoreCollector(Collector):
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        queue = GaugeMetricFamily("seenit_jobs", "Jobs in the queue", labels=["kind", "state"])
+        seen = GaugeMetricFamily("seenit_issues_answered", "Issues that were triaged", labels=["repository"])
+        posted = GaugeMetricFamily("seenit_comments_posted", "Issues that got a comment", labels=["repository"])
+        synced = GaugeMetricFamily("seenit_sync_age_seconds", "Time since the last whole sync", labels=["repository"])
+        with self._service.database.read() as session:
+            yield GaugeMetricFamily(
+                "seenit_queue_wait_seconds", "Wait of the oldest due job", jobs.longest_wait(session).total_seconds()
+            )
+            for kind, state, count in jobs.counts(session):
+                queue.add_metric([kind, state], count)
+            for repository in repositories.everyone(session):
+                counts = select(func.count(Answer.number), func.count(Answer.posted_at))
+                answered, commented = session.execute(counts.filter_by(repository_id=repository.id)).one()
+                seen.add_metric([repository.name], answered)
+                posted.add_metric([repository.name], commented)
+                if repository.synced_at:
+                    synced.add_metric([repository.name], (now() - repository.synced_at).total_seconds())
+        yield from (queue, seen, posted, synced)

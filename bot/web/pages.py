@@ -1,0 +1,123 @@
+"""The pages that show a maintainer what the bot does."""
+
+from http import HTTPStatus
+from typing import NamedTuple
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from bot.comment.render import render_comment
+from bot.pasted import pasted_report
+from bot.service import Service
+from bot.store import answers, corrections, issues, jobs, repositories, versions
+from bot.store.tables import Answer, Repository, now
+from bot.web.access import guard
+from models.verdict import Verdict
+from training_data.records import Issue
+
+PAGE_SIZE = 25
+ERRORS_SHOWN = 40
+_ID = "<int(max=2147483647):"
+
+
+class Row(NamedTuple):
+    issue: Issue
+    answer: Answer
+    verdict: Verdict | None
+
+
+class Pages:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def routes(self) -> Blueprint:
+        routes, here = Blueprint("pages", __name__), f"/r/{_ID}repository_id>"
+        routes.before_request(lambda: guard(self._service))
+        routes.get("/")(self.home)
+        routes.get(f"{here}/")(self.recent)
+        routes.post(f"{here}/issues/{_ID}number>/matches/{_ID}match>")(self.judge)
+        routes.get(f"{here}/errors")(self.errors)
+        routes.route(f"{here}/check", methods=["GET", "POST"])(self.check)
+        routes.get(f"{here}/status")(self.status)
+        routes.post(f"{here}/jobs/{_ID}job_id>")(self.retry)
+        return routes
+
+    def home(self) -> ResponseReturnValue:
+        with self._service.database.read() as session:
+            stored = [(each, issues.count(session, each.id)) for each in repositories.everyone(session)]
+        if len(stored) == 1:
+            return redirect(url_for(".recent", repository_id=stored[0][0].id))
+        return render_template("home.html", stored=stored)
+
+    def recent(self, repository_id: int) -> ResponseReturnValue:
+        repository, only_comments = self._repository(repository_id), request.args.get("show") == "comments"
+        page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
+        query = select(Answer).filter_by(repository_id=repository_id).order_by(Answer.number.desc())
+        query = query.where(Answer.body.is_not(None)) if only_comments else query
+        with self._service.database.read() as session:
+            found = session.scalars(query.offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)).all()
+            threads = {i.number: i for i in issues.threads(session, repository_id, [answer.number for answer in found])}
+        rows = [Row(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
+        return render_template(
+            "recent.html",
+            repository=repository,
+            rows=rows,
+            corrections=self._service.corrections(repository),
+            only_comments=only_comments,
+            page=page,
+            has_more=len(found) > PAGE_SIZE,
+        )
+
+    def judge(self, repository_id: int, number: int, match: int) -> ResponseReturnValue:
+        repository, choice = self._repository(repository_id), request.form.get("choice")
+        with self._service.database.write() as session:
+            is_known = len(issues.threads(session, repository_id, [number, match])) == 2
+            if choice not in ("confirm", "reject") or not is_known:
+                abort(HTTPStatus.BAD_REQUEST, "That is not a choice about two stored issues.")
+            kind: corrections.Kind = "duplicate" if choice == "confirm" else "distinct"
+            corrections.record(session, repository_id, kind, number, match, "the pages")
+            jobs.add(session, "issue", repository, number)
+        flash(f"#{number} is recorded as {'a duplicate of' if choice == 'confirm' else 'different from'} #{match}.")
+        page, show = request.form.get("page", 1, int), request.form.get("show") or None
+        return redirect(
+            url_for(".recent", repository_id=repository_id, page=page, show=show, _anchor=f"issue-{number}")
+        )
+
+    def errors(self, repository_id: int) -> ResponseReturnValue:
+        repository, search = self._repository(repository_id), request.args.get("q", "").strip()[:200]
+        found = self._service.recurring_errors(repository, search=search, limit=ERRORS_SHOWN)
+        until = max((error.last_seen for error in found), default=now())
+        return render_template(
+            "errors.html", repository=repository, errors=found, search=search, until=until, limit=ERRORS_SHOWN
+        )
+
+    def check(self, repository_id: int) -> ResponseReturnValue:
+        repository, text = self._repository(repository_id), request.form.get("text", "")
+        report = pasted_report(text)
+        verdict = self._service.triage(repository, report, insist=True) if text.strip() else None
+        comment = render_comment(report, verdict, self._service.config(repository)) if verdict else None
+        return render_template("check.html", repository=repository, text=text, verdict=verdict, comment=comment)
+
+    def status(self, repository_id: int) -> ResponseReturnValue:
+        repository = self._repository(repository_id)
+        with self._service.database.read() as session:
+            return render_template(
+                "status.html",
+                repository=repository,
+                config=self._service.config(repository),
+                is_dry=self._service.settings.dry_run or not self._service.has_credentials,
+                stored=issues.count(session, repository_id),
+                record=answers.live_record(session, repository_id),
+                models=versions.listed(session, repository_id),
+                parked=[job for job in jobs.parked(session) if job.repository_id in (None, repository_id)],
+            )
+
+    def retry(self, repository_id: int, job_id: int) -> ResponseReturnValue:
+        with self._service.database.write() as session:
+            jobs.retry(session, job_id)
+        flash("The job is back in the queue.")
+        return redirect(url_for(".status", repository_id=repository_id))
+
+    def _repository(self, repository_id: int) -> Repository:
+        return self._service.repository(repository_id) or abort(HTTPStatus.NOT_FOUND, "No such repository is stored.")

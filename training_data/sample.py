@@ -1,0 +1,54 @@
+"""A small fictional tracker for the demo: Teapot, a made-up tool that builds static sites."""
+
+from datetime import datetime, timedelta
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+REPOSITORY = "example/teapot"
+
+
+def history(today: datetime) -> list[dict[str, Any]]:
+    """Earlier issues, as the REST API gives them, with their comments."""
+    return [_issue(entry, today) for entry in _sample()["history"]]
+
+
+def new_issues(today: datetime) -> list[dict[str, Any]]:
+    return [_issue(entry, today) for entry in _sample()["new"]]
+
+
+def _sample() -> Any:
+    return yaml.safe_load(files(__package__).joinpath("sample.yml").read_text(encoding="utf-8"))
+
+
+def _issue(entry: dict[str, Any], today: datetime) -> dict[str, Any]:
+    number, filed = entry["number"], today - timedelta(days=entry.get("days_ago", 0))
+    url = f"https://git.example.com/{REPOSITORY}/issues/{number}"
+    comments = [
+        _post(
+            comment, number * 100 + place, filed + timedelta(days=place), f"{url}#issuecomment-{number * 100 + place}"
+        )
+        for place, comment in enumerate(entry.get("comments", ()), 1)
+    ]
+    closed_at = filed + timedelta(days=len(comments)) if "closed" in entry else None
+    return _post(entry, number, filed, url) | {
+        "number": number,
+        "title": entry["title"],
+        "state": "closed" if closed_at else "open",
+        "state_reason": entry.get("closed"),
+        "closed_at": closed_at and closed_at.isoformat(),
+        "comment_data": comments,
+    }
+
+
+def _post(entry: dict[str, Any], post_id: int, at: datetime, url: str) -> dict[str, Any]:
+    return {
+        "id": post_id,
+        "html_url": url,
+        "body": entry["body"],
+        "user": {"login": f"sample-{entry['by']}"},
+        "author_association": "MEMBER" if entry["by"] == "maintainer" else "NONE",
+        "created_at": at.isoformat(),
+        "updated_at": at.isoformat(),
+    }
