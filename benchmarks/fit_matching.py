@@ -24,7 +24,6 @@ TRACKER_WEIGHTS = {"rust": 1.0, "cython": 2.0, "neovim": 2.0}
 # Marks miss most true duplicates, so a pair that nobody marked or labelled is only weak evidence against.
 LABELLED_WEIGHT, MARKED_WEIGHT, UNKNOWN_WEIGHT = 3.0, 1.0, 0.1
 GATED_CANDIDATES = 3
-RARE_ERROR_THRESHOLD = 0.15
 
 
 @dataclass
@@ -95,7 +94,7 @@ def main() -> None:
     gate_weights = fit_gate([row for each in rows for row in each])
     by_tracker = [thresholds_for(half, each, gate_weights) for half, each in zip(halves, rows, strict=True)]
     thresholds = dict(zip(AIMED_RATES, np.mean(by_tracker, axis=0).round(3).tolist(), strict=True))
-    save_as_shipped(Weights(ranker_weights, gate_weights, thresholds | {"rare_error": RARE_ERROR_THRESHOLD}))
+    save_as_shipped(Weights(ranker_weights, gate_weights, thresholds))
     print("thresholds by tracker:", np.round(by_tracker, 2).tolist())
 
 

@@ -23,10 +23,10 @@ HELD_OUT = 50
 ENOUGH_TO_COMPARE = 20
 ENOUGH_TO_ADAPT = 100
 MOST_EXAMPLES = 800
-# As if the shipped weights had been confirmed by many marks, so that a few of a repository's own move them little.
-STIFFNESS = 150.0
+# Divided by the number of a repository's own marks: a few move the shipped weights little, and many move them freely.
+STIFFNESS = 12_000
 # The share of issues that each eagerness aims to comment on, and how far its threshold may move to get there.
-AIMED_RATES = {"quiet": 0.02, "balanced": 0.04, "eager": 0.12}
+AIMED_RATES = {"quiet": 0.02, "balanced": 0.038, "eager": 0.12}
 MOST_LOWERING, MOST_RAISING = 0.1, 0.22
 CALIBRATION_ISSUES = 1000
 ENOUGH_TO_CALIBRATE = 300
@@ -74,7 +74,7 @@ def train(
     found, adapted = _found(held_out, model), False
     if len(teaching) >= ENOUGH_TO_ADAPT:
         shipped = model.weights
-        fitted = ranker.fit(examples(model, teaching, threads, corrections), shipped.ranker, STIFFNESS)
+        fitted = ranker.fit(examples(model, teaching, threads, corrections), shipped.ranker, STIFFNESS / len(teaching))
         model.weights = replace(shipped, ranker=fitted)
         adapted = _found(held_out, model) >= found
         model.weights, found = (model.weights, _found(held_out, model)) if adapted else (shipped, found)

@@ -93,13 +93,13 @@ class _Chooser:
         return sorted(matches, key=lambda match: match.left_out is not None)
 
     def _precedence(self, candidate: Candidate) -> tuple[bool, bool, float]:
-        return self._is_strong(candidate), candidate.error_is_rare, candidate.confidence
+        is_strong = self._is_strong(candidate)
+        return is_strong, candidate.error_suffices if is_strong else bool(candidate.shared_error), candidate.confidence
 
     def _is_strong(self, candidate: Candidate) -> bool:
         if self._settled:
             return not self._keep.isdisjoint(self._groups.members(candidate.entry.number))
-        needed = self._model.weights.thresholds["rare_error"] if candidate.error_is_rare else self._threshold
-        return candidate.confidence >= min(needed, self._threshold)
+        return candidate.error_suffices or candidate.confidence >= self._threshold
 
     def _match(self, candidate: Candidate, listed: list[Match]) -> Match | None:
         thread = self._threads(self._shown_number(candidate))
@@ -135,9 +135,12 @@ class _Chooser:
         if self._keep.isdisjoint(group):
             if candidate.known_because:
                 return candidate.known_because
+            if candidate.only_looks_alike:
+                return "its root error is a different one"
             if self._took_part_in(thread):
                 return "the reporter has lately written in that thread"
-        if listed and not self._settled and candidate.confidence < COMPANION_SHARE * listed[0].confidence:
+        is_weaker = bool(listed) and candidate.confidence < COMPANION_SHARE * listed[0].confidence
+        if is_weaker and not (self._settled or (candidate.error_suffices and listed[0].same_error)):
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
 

@@ -25,10 +25,10 @@ _PAIR_FEATURES = (
 )
 
 
-def features_of(neighbours: Neighbours, scores: Floats, chosen: Sequence[int], cites_others: bool) -> dict[str, Floats]:
-    """For the `chosen` neighbours, which are the best of their groups, best first."""
-    rows, pair = np.array(chosen, np.intp), neighbours.features
-    contenders = np.append(scores[rows], RIVAL_SCORE)
+def features_of(neighbours: Neighbours, chosen: Mapping[int, float], cites_others: bool) -> dict[str, Floats]:
+    """For the `chosen` neighbours, given by row with their scores."""
+    rows, scores, pair = np.array(list(chosen), np.intp), np.array(list(chosen.values())), neighbours.features
+    contenders = np.append(scores, RIVAL_SCORE)
     others = np.where(np.eye(len(rows), len(contenders), dtype=np.bool_), -np.inf, contenders)
     rivals = np.logaddexp.reduce(others, axis=1)
     context = neighbours.context | {
@@ -38,8 +38,8 @@ def features_of(neighbours: Neighbours, scores: Floats, chosen: Sequence[int], c
         "title_crowd": _nth_largest(pair["title"]),
     }
     return {
-        "score": scores[rows],
-        "margin": np.minimum(scores[rows] - rivals, 4),
+        "score": scores,
+        "margin": np.minimum(scores - rivals, 4),
         "titles_covered": np.minimum(pair["title_covered"], pair["their_title_covered"])[rows],
         **{name: pair[name][rows] for name in _PAIR_FEATURES},
         **{name: np.full(len(rows), value) for name, value in context.items()},

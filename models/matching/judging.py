@@ -1,5 +1,6 @@
 """Ranks a report's neighbours, one for each group of duplicates, and says how sure it is of the best."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,11 @@ COMMON_ERROR_ISSUES = 5
 COMMON_ERROR_SHARE = 0.2
 # A root error that at most this many unrelated issues have is enough to speak.
 RARE_ERROR_ISSUES = 2
+# On a large tracker even a rare error has unrelated triggers, so the report must not be mostly about something else.
+LARGE_TRACKER = 600
+MOSTLY_COVERED, FAIRLY_SURE = 0.35, 0.35
+# Below these similarities, two reports with different root errors have only their logs in common.
+ALIKE_TITLES, ALIKE_PROSE = 0.25, 0.4
 # The reporter's own issue is a double submission, not a follow-up, when it is this alike.
 DOUBLE_SUBMISSION = 0.85
 
@@ -34,7 +40,8 @@ class Candidate:
     row: int  # in the neighbours
     confidence: float
     shared_error: Error | None
-    error_is_rare: bool
+    error_suffices: bool
+    only_looks_alike: bool
     known_because: str | None
 
 
@@ -63,17 +70,25 @@ def judge(
     neighbours = find_neighbours(issue, model, is_allowed=is_allowed, earlier_only=earlier_only, until=until)
     groups = model.groups(corrections)
     scores = ranker.scores(neighbours, model.weights.ranker)
-    rows = _best_of_each_group(neighbours, scores, groups)
+    rows = _best_of_each_group(neighbours, scores, groups, until)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
-    features = gate.features_of(neighbours, scores, rows, bool(cited))
+    features = gate.features_of(neighbours, rows, bool(cited))
     sharing = _groups_sharing_the_error(issue, neighbours, model, groups)
     is_common = sharing > max(COMMON_ERROR_ISSUES, COMMON_ERROR_SHARE * len(model))
     candidates = []
     for row, confidence in zip(rows, gate.confidences(features, model.weights.gate), strict=True):
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
         is_rare = error is not None and error is neighbours.errors[0] and sharing <= RARE_ERROR_ISSUES
+        pair = neighbours.features
+        is_plausible = (
+            len(model) < LARGE_TRACKER or pair["text_covered"][row] >= MOSTLY_COVERED or confidence >= FAIRLY_SURE
+        )
+        reads_alike = pair["title_grams"][row] >= ALIKE_TITLES or pair["prose"][row] >= ALIKE_PROSE
+        only_looks_alike = bool(pair["another_error"][row]) and not reads_alike
         known = _known_because(neighbours, row, not cited.isdisjoint(groups.members(entry.number)))
-        candidates.append(Candidate(entry, row, float(confidence), error, is_rare, known))
+        candidates.append(
+            Candidate(entry, row, float(confidence), error, is_rare and is_plausible, only_looks_alike, known)
+        )
     return Judgement(neighbours, candidates, features)
 
 
@@ -81,16 +96,22 @@ def may_suggest(entry: Entry, policy: Policy) -> bool:
     return (policy.open_candidates or entry.closed != NEVER) and policy.ignored_labels.isdisjoint(entry.labels)
 
 
-def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups) -> list[int]:
-    best: dict[int, int] = {}
+def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups, until: float) -> dict[int, float]:
+    """The row of each group's best member, with the odds of all its members added up. Best group first."""
+    members: defaultdict[int, list[int]] = defaultdict(list)
     for row in np.argsort(-scores, kind="stable").tolist():
-        group = groups.canonical(neighbours.entries[row].number)
-        is_first_with_the_error = neighbours.shared_errors[row] and not any(
-            neighbours.shared_errors[other] for other in best.values()
+        entry = neighbours.entries[row]
+        joined_later = any(duplicate == entry.number and at >= until for duplicate, _, at in entry.marks)
+        members[entry.number if joined_later else groups.canonical(entry.number)].append(row)
+    pooled = {
+        next((row for row in rows if neighbours.shared_errors[row]), rows[0]): (
+            float(np.logaddexp.reduce(scores[rows]) if len(rows) > 1 else scores[rows[0]])
         )
-        if group not in best and (len(best) < CANDIDATES or is_first_with_the_error):
-            best[group] = row
-    return list(best.values())
+        for rows in members.values()
+    }
+    ranked = sorted(pooled, key=lambda row: -pooled[row])
+    first_with_the_error = [row for row in ranked if neighbours.shared_errors[row]][:1]
+    return {row: pooled[row] for row in (*ranked[:CANDIDATES], *first_with_the_error)}
 
 
 def _groups_sharing_the_error(issue: Issue, neighbours: Neighbours, model: Model, groups: Groups) -> int:
