@@ -42,8 +42,10 @@ class Service:
             return session.get(Repository, repository_id) if repository_id else None
 
     def config(self, repository: Repository) -> Config:
-        """The last good settings that were read from GitHub."""
-        return _parse_config(repository.settings_text)
+        """The last good settings. A file that was never good may be trying to say "off", so it is not the defaults."""
+        if repository.settings_text is None and repository.settings_error:
+            return Config(mode="commands-only")
+        return _parse_config(repository.settings_text or "")
 
     def corrections(self, repository: Repository) -> Corrections:
         with self.database.read() as session:

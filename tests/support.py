@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -38,3 +39,20 @@ def make_issue(number, title="", body="", comments=(), **fields):
     return Issue(
         number=number, title=title, body=body, comments=tuple(comments), created_at=created_at, **defaults | fields
     )
+
+
+def invented_tracker(size, seed=0):
+    """Issues made of invented words. Every fourth rewords an earlier one, and is closed as its duplicate days later."""
+    chance = random.Random(seed)
+    words = ["".join(chance.choices("bdfgklmnprstvz", k=3)) + "ano" for _ in range(size * 3)]
+    topics, issues = {}, []
+    for number in range(1, size + 1):
+        original = chance.choice(list(topics)) if number % 4 == 0 else None
+        said = chance.sample(topics[original], 6) + chance.sample(words, 4) if original else chance.sample(words, 10)
+        if original:
+            mark = make_comment(f"Duplicate of #{original}", created_at=day(number + 3.5))
+            ending = {"comments": [mark], "closed_at": mark.created_at}
+        else:
+            topics[number], ending = said, {}
+        issues.append(make_issue(number, " ".join(said[:4]), " ".join(said), **ending))
+    return issues

@@ -105,7 +105,8 @@ def _run(visit: Visit, order: Order, issue: Issue, roles: dict[str, Role]) -> No
     except Refusal as refusal:
         order.reply = str(refusal)
     log.info("command", issue=order.number, command=order.name[:40], succeeded=order.succeeded)
-    if order.quiet or visit.dry_because:
+    is_explanation = order.succeeded and command and command.explains and visit.may_explain
+    if order.quiet or (visit.dry_because and not is_explanation):
         order.state = "done"
     elif order.state == "new":
         order.state = "ran"

@@ -34,6 +34,7 @@ class Command:
     run: Callable[[Call], str | None]  # returns the reply, if it has one
     reporter_too: bool = False
     corrects: bool = False  # it changes what seenit knows, so it is worth replaying from an old thread
+    explains: bool = False  # it only tells a maintainer what is going on
     takes_lines_below: bool = False
 
     @property

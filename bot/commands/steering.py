@@ -66,9 +66,14 @@ def _evidence(match: Match) -> str:
 COMMANDS = (
     Command("retrain", "", "Retrains the model, and reports the result.", Role.WRITE, retrain),
     Command(
-        "seenit status", "", "Shows the model's age and record, and any mistake in the settings.", Role.TRIAGE, status
+        "seenit status",
+        "",
+        "Shows the model's age and record, and any mistake in the settings.",
+        Role.TRIAGE,
+        status,
+        explains=True,
     ),
-    Command("seenit why", "", "Says why seenit spoke or stayed silent here.", Role.TRIAGE, why),
+    Command("seenit why", "", "Says why seenit spoke or stayed silent here.", Role.TRIAGE, why, explains=True),
     Command(
         "seenit mute", "", "Takes seenit's comment off this issue, and keeps it off.", Role.TRIAGE, mute, corrects=True
     ),

@@ -123,7 +123,8 @@ def pending(session: Session, kind: Kind) -> list[Job]:
 
 def counts(session: Session) -> list[tuple[str, str, int]]:
     """(kind, state, how many)"""
-    return list(session.execute(select(Job.kind, Job.state, func.count()).group_by(Job.kind, Job.state)).tuples())
+    rows = session.execute(select(Job.kind, Job.state, func.count()).group_by(Job.kind, Job.state))
+    return [(kind, state, count) for kind, state, count in rows]
 
 
 def longest_wait(session: Session) -> timedelta:

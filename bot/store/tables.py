@@ -57,7 +57,7 @@ class Repository(Base):
     synced_at: Mapped[datetime | None]
     trained_at: Mapped[datetime | None]
     model_id: Mapped[int | None]  # the model in use
-    settings_text: Mapped[str] = mapped_column(default="")  # the last good .github/seenit.yml
+    settings_text: Mapped[str | None]  # the last good .github/seenit.yml, which is empty if there is no such file
     settings_error: Mapped[str | None]
 
     @property

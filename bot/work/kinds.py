@@ -59,7 +59,7 @@ def _tend_issue(service: Service, repository: Repository, number: int, before_wr
             look_for_comment(visit, answer)  # commands need to know what is listed
         run_orders(visit, number)
         answer_issue(visit, number)
-        if not visit.dry_because:
+        if visit.may_explain:
             acknowledge_orders(visit, number)
     except (Gone, Moved):
         with service.database.write() as session:

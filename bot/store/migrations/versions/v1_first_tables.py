@@ -29,7 +29,7 @@ def upgrade() -> None:
         sa.Column("synced_at", sa.DateTime(), nullable=True),
         sa.Column("trained_at", sa.DateTime(), nullable=True),
         sa.Column("model_id", sa.Integer(), nullable=True),
-        sa.Column("settings_text", sa.Text(), nullable=False),
+        sa.Column("settings_text", sa.Text(), nullable=True),
         sa.Column("settings_error", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("github_id"),

@@ -1,0 +1,29 @@
+# Copy this to .github/workflows/seenit.yml, and put the repository that you got seenit from in the last line.
+name: seenit
+
+on:
+  issues:
+    types: [opened, edited]
+  issue_comment:
+    types: [created, edited]
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  issues: write
+  contents: read # for .github/seenit.yml
+
+jobs:
+  seenit:
+    # Not for pull requests, nor for a new comment that cannot hold a command.
+    if: >-
+      !github.event.issue.pull_request &&
+      (github.event_name != 'issue_comment' || github.event.action == 'edited' || contains(github.event.comment.body, '/'))
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    # Runs on one issue take turns, so that two can never both post.
+    concurrency:
+      group: seenit-${{ github.event.issue.number || 'train' }}
+    steps:
+      - uses: OWNER/seenit@main

@@ -1,0 +1,153 @@
+"""What the fake knows, and what people can do to it. Each deed returns the webhook that GitHub would send."""
+
+import itertools
+import threading
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+SITE = "https://github.com"
+_ids = itertools.count(5_000_000_000)  # past 32 bits, as GitHub's are
+
+
+class Event(NamedTuple):
+    name: str
+    payload: dict
+
+
+def stamp(days_ago=0.0):
+    return f"{datetime.now(UTC) - timedelta(days=days_ago):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def user(login):
+    return {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
+
+
+class Repository:
+    def __init__(self, name, installation_id=7):
+        self.id, self.name, self.installation_id = next(_ids), name, installation_id
+        self.old_names = set()
+        self.issues, self.comments = {}, {}  # by number, and by id
+        self.gone = {}  # number -> the status that it now answers with
+        self.roles = {"maintainer": "admin", "writer": "write", "triager": "triage"}
+        self.settings, self.settings_forbidden = None, False
+        self.reactions, self.hidden, self.duplicate_of = {}, set(), {}
+        self.lock = threading.RLock()
+
+    def json(self):
+        return {"id": self.id, "full_name": self.name, "name": self.name.partition("/")[2], "private": False}
+
+    def event(self, name, action, sender="someone", **parts):
+        about = {"repository": self.json(), "installation": {"id": self.installation_id}, "sender": user(sender)}
+        return Event(name, {"action": action, **about, **{key: dict(value) for key, value in parts.items()}})
+
+    def load(self, exported):
+        """Takes issues as the REST API gives them, with `comment_data`."""
+        for data in exported:
+            url = f"{SITE}/{self.name}/issues/{data['number']}"
+            self.issues[data["number"]] = {"id": next(_ids)} | data | {"html_url": url}
+            for comment in self.issues[data["number"]].pop("comment_data", ()):
+                self.comments[comment["id"]] = comment | {"html_url": f"{url}#issuecomment-{comment['id']}"}
+            for post in (self.issues[data["number"]], *(self.comments[c["id"]] for c in data.get("comment_data", ()))):
+                for key in ("created_at", "updated_at", "closed_at"):
+                    post[key] = post.get(key) and f"{datetime.fromisoformat(post[key]):%Y-%m-%dT%H:%M:%SZ}"
+                post["updated_at"] = post["updated_at"] or post["created_at"]
+
+    def open(self, title, body="", by="reporter", days_ago=0.0, number=None, **fields):
+        with self.lock:
+            number = number or max([0, *self.issues, *self.gone]) + 1
+            kind = "pull" if "pull_request" in fields else "issues"
+            self.issues[number] = self._post(body, by, days_ago) | {
+                "number": number,
+                "title": title,
+                "html_url": f"{SITE}/{self.name}/{kind}/{number}",
+                "state": "open",
+                "state_reason": None,
+                "closed_at": None,
+                "locked": False,
+                "labels": [],
+                **fields,
+            }
+        return self.event("issues", "opened", by, issue=self.issues[number])
+
+    def edit(self, number, action="edited", **fields):
+        issue = self.issues[number]
+        issue.update(fields, updated_at=self._later(issue))
+        return self.event("issues", action, issue=issue)
+
+    def close(self, number, reason="completed", duplicate_of=None):
+        self.duplicate_of[number] = duplicate_of
+        return self.edit(number, "closed", state="closed", state_reason=reason, closed_at=stamp())
+
+    def reopen(self, number):
+        self.duplicate_of.pop(number, None)
+        return self.edit(number, "reopened", state="open", state_reason="reopened", closed_at=None)
+
+    def remove(self, number, action="deleted"):
+        self.gone[number] = 410 if action == "deleted" else 301
+        for comment in self.thread(number):
+            del self.comments[comment["id"]]
+        return self.event("issues", action, issue=self.issues.pop(number))
+
+    def say(self, number, body, by="someone", days_ago=0.0):
+        comment = self._post(body, by, days_ago)
+        comment["html_url"] = f"{self.issues[number]['html_url']}#issuecomment-{comment['id']}"
+        with self.lock:
+            self.comments[comment["id"]] = comment
+        issue = self.issues[number]
+        issue["updated_at"] = max(issue["updated_at"], comment["created_at"])
+        return self.event("issue_comment", "created", by, issue=issue, comment=comment)
+
+    def edit_comment(self, comment_id, body, by=None):
+        comment = self.comments[comment_id]
+        changes = {"body": {"from": comment["body"]}}
+        comment.update(body=body, updated_at=self._later(comment))
+        issue, editor = self.issues[self.number_of(comment)], by or comment["user"]["login"]
+        return self.event("issue_comment", "edited", editor, issue=issue, comment=comment, changes=changes)
+
+    def delete_comment(self, comment_id):
+        with self.lock:
+            comment = self.comments.pop(comment_id)
+        return self.event("issue_comment", "deleted", issue=self.issues[self.number_of(comment)], comment=comment)
+
+    def rename(self, name):
+        self.old_names.add(self.name)
+        self.name = name
+        return self.event("repository", "renamed")
+
+    def thread(self, number):
+        with self.lock:
+            return [comment for comment in self.comments.values() if self.number_of(comment) == number]
+
+    def answers(self, number):
+        """seenit's triage comments on the issue."""
+        return [comment for comment in self.thread(number) if comment["body"].startswith("<!-- seenit:triage")]
+
+    def answer(self, number):
+        """The text of seenit's one comment, or None."""
+        found = self.answers(number)
+        assert len(found) <= 1, f"#{number} has {len(found)} comments"
+        return found[0]["body"] if found else None
+
+    def replies(self, number):
+        return [comment["body"] for comment in self.thread(number) if comment["body"].startswith("<!-- seenit:reply")]
+
+    @staticmethod
+    def number_of(comment):
+        return int(comment["html_url"].partition("#")[0].rpartition("/")[2])
+
+    def _post(self, body, by, days_ago):
+        when = stamp(days_ago)
+        association = "MEMBER" if by in self.roles else "NONE"
+        return {
+            "id": next(_ids),
+            "body": body,
+            "user": user(by),
+            "author_association": association,
+            "created_at": when,
+            "updated_at": when,
+        }
+
+    @staticmethod
+    def _later(post):
+        """GitHub's clock has whole seconds, and a test does several things within one."""
+        return max(stamp(), f"{datetime.fromisoformat(post['updated_at']) + timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}")
