@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/seenit demo
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -q -n 3 $(ARGS)
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ import numpy as np
 from models.matching import ranker
 from models.matching.boilerplate import learn_boilerplate
 from models.matching.judging import judge
-from models.matching.model import Model, Reading
+from models.matching.model import LARGE_TRACKER, Model, Reading
 from models.matching.neighbours import find_neighbours
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from models.triage import Threads
@@ -29,7 +29,6 @@ STIFFNESS = 12_000
 AIMED_RATES = {"quiet": 0.02, "balanced": 0.038, "eager": 0.12}
 MOST_LOWERING, MOST_RAISING = 0.1, 0.22
 CALIBRATION_ISSUES = 1000
-ENOUGH_TO_CALIBRATE = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +135,7 @@ def _found(held_out: Sequence[ranker.Example], model: Model) -> int:
 def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dict[str, float]:
     """Replays the newest issues, since the same confidence is common on one tracker and rare on another."""
     shipped = dict(model.weights.thresholds)
-    if len(model) < 2 * ENOUGH_TO_CALIBRATE:
+    if len(model) < LARGE_TRACKER:
         return shipped
     by_age = sorted(model.entries.values(), key=lambda entry: (entry.created, entry.number))
     newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]

@@ -81,7 +81,7 @@ class _Chooser:
         self._evidence = Evidence(issue, judgement.neighbours)
         self._groups = model.groups(corrections)
         self._withdrawn = {match for number, match in corrections.distinct if number == issue.number}
-        self._threshold = model.weights.thresholds[policy.eagerness]
+        self._threshold = model.threshold(policy.eagerness)
 
     def matches(self) -> list[Match]:
         matches: list[Match] = []

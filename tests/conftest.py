@@ -124,4 +124,4 @@ def start(environment, tmp_path):
     yield start_one
     for process in started:
         process.kill()
-        print(process.log[-3000:])
+        print(process.log[-1500:])

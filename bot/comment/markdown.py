@@ -1,18 +1,20 @@
 """Borrowed text as Markdown that stays text: it pings nobody, links to nothing and breaks out of nothing.
 
-Whatever GitHub or Markdown would act on goes into code, the one place where neither does.
+Markdown's own signs are escaped. GitHub finds mentions and references even after that, so those go into code.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-_ACTIVE = re.compile(r"[@#`*\[\]<>&\\~|$]|://|www\.|gh-\d|(?<![^\W_])_|_(?![^\W_])|^/|^[-=+:]{2,}$", re.IGNORECASE)
+_ACTIVE = re.compile(r"[@`]|#\w|://|www\.|gh-\d|^/[a-z-]+$", re.IGNORECASE)
+_MARKUP = re.compile(r"[#*\[\]<>&\\~|$]|(?<![^\W_])_|_(?![^\W_])|^[-=:](?=[-=:]+$)|^=$")
+_EMPHASIS = re.compile(r"(?<!\S)(\*\*?|_)(\w[^*_\n]{0,200}+)\1(?=[.,:;!?]*(?:\s|$))|(?<!\S)\*\*|\*\*(?!\S)")
 # Control characters, and the invisible ones that can make a command look like another.
 _INVISIBLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LANGUAGE = re.compile(r"(?!mermaid|math|geojson|topojson|stl|suggestion)[a-z][\w+-]{0,20}")
@@ -55,7 +57,9 @@ def shortened(text: str, length: int) -> str:
 @cache
 def _parser() -> MarkdownIt:
     # Without emphasis and escapes, the stars and backslashes of a command that was pasted bare survive.
-    return MarkdownIt("commonmark", {"html": False}).disable(["escape", "lheading", "reference", "autolink"])
+    return MarkdownIt("commonmark", {"html": False}).disable(
+        ["emphasis", "escape", "lheading", "reference", "autolink"]
+    )
 
 
 def _ticks(text: str, at_least: int) -> str:
@@ -82,33 +86,29 @@ def _lines(tokens: list[Token]) -> Iterator[str]:
 
 
 def _line(tokens: list[Token]) -> str:
-    pieces: list[tuple[bool, str]] = []  # whether each is code, and its text
+    pieces: list[str] = []
     text, address = "", ""
-    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+    for token in tokens:
         if token.type == "code_inline":
-            pieces += [*_words(text), (True, token.content)]
+            pieces += [*_harmless(text), code_span(token.content)]
             text = ""
         elif token.type == "link_open":
             address = str(token.attrs["href"])
         elif token.type == "link_close":
             text += "" if text.endswith(address) else f" ({address})"
-        elif token.type == "image":
-            text += "(image)"
-        elif token.markup in ("*", "**", "_", "__"):
-            # Around words it is emphasis. Within a word it is part of a name or a file pattern.
-            is_edge = (
-                not text[-1:].strip() if token.nesting > 0 else not following or following.content[:1] in " .,:;!?"
-            )
-            text += "" if is_edge and token.markup == "**" else token.markup
         else:
-            text += token.content
-    pieces += _words(text)
+            text += "(image)" if token.type == "image" else token.content
     # Two code spans must not touch, or their backticks would run together.
-    runs = groupby(pieces, key=lambda piece: piece[0])
-    joined = ((is_code, " ".join(piece for _, piece in run)) for is_code, run in runs)
-    line = " ".join(code_span(run) if is_code else run for is_code, run in joined)
-    return re.sub(r"(?<=`) (?=[.,;:!?)]+(?: |$))(?=[^`]*$)", "", line).strip()
+    spaced = pairwise(["", *filter(None, [*pieces, *_harmless(text)])])
+    return "".join(f" {piece}" if before[-1:] == piece[0] == "`" else piece for before, piece in spaced).strip()
 
 
-def _words(text: str) -> list[tuple[bool, str]]:
-    return [(bool(_ACTIVE.search(word)), word) for word in text.split()]
+def _harmless(text: str) -> Iterator[str]:
+    for word in re.split(r"(\s+)", _EMPHASIS.sub(r"\2", visible(text))):
+        if word.isspace():
+            yield " "
+        elif _ACTIVE.search(word):
+            core = word.lstrip("(").rstrip(".,;:!?)")
+            yield word.replace(core, code_span(core), 1)
+        else:
+            yield _MARKUP.sub(r"\\\g<0>", word)

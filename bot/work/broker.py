@@ -11,6 +11,7 @@ from bot.errors import UserError
 from bot.settings import Settings, reveal
 from bot.work.schedule import EVERY
 
+IN_MEMORY = "memory://localhost/"
 DRAIN_TASK = "seenit.drain"
 SCHEDULE_TASK = "seenit.schedule"
 
@@ -18,7 +19,7 @@ log = structlog.get_logger(__name__)
 
 
 def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
-    url = "memory://" if embedded else reveal(settings.broker_url) or "memory://"
+    url = IN_MEMORY if embedded else reveal(settings.broker_url) or IN_MEMORY
     if urlsplit(url).scheme not in ("memory", "redis", "rediss", "amqp", "amqps", "pyamqp"):
         raise UserError("SEENIT_BROKER_URL or REDIS_URL must start with redis://, rediss://, amqp:// or amqps://")
     app = Celery("seenit", broker=url, set_as_current=False)
@@ -28,7 +29,7 @@ def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"polling_interval": 0.05} if url == "memory://" else {},
+        broker_transport_options={"polling_interval": 0.05} if url == IN_MEMORY else {},
         worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,

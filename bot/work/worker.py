@@ -25,11 +25,20 @@ class Worker:
         self._stopping = threading.Event()
         # Celery's threads and the sweepers share these, which bounds the quick jobs that run at once.
         self._turns = threading.Semaphore(service.settings.worker_threads)
-        app.task(name=DRAIN_TASK, shared=False)(lambda: self._guarded(self._drain_quick))
-        app.task(name=SCHEDULE_TASK, shared=False)(lambda: self._guarded(self._schedule))
+
+        def drain_task() -> None:
+            log.info("woken by the broker")
+            self._guarded(self._drain_quick)
+
+        def schedule_task() -> None:
+            self._guarded(self._schedule)
+
+        app.task(drain_task, name=DRAIN_TASK, shared=False)
+        app.task(schedule_task, name=SCHEDULE_TASK, shared=False)
 
     def start(self, *, with_beat: bool) -> None:
         threads = self._service.settings.worker_threads
+        self._app.set_default()  # Celery's pool threads look their tasks up in the default app
         consumer = self._app.WorkController(
             pool_cls="threads", concurrency=threads, without_mingle=True, without_gossip=True, without_heartbeat=True
         )

@@ -1,7 +1,7 @@
 """Finds the lines of a post that state a failure, and puts the root cause first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -9,7 +9,7 @@ from itertools import islice
 
 from models.errors import signs
 from models.errors.frames import frames_of, heads_a_trace, is_frame
-from models.errors.identity import Error, describe
+from models.errors.identity import UNMISTAKABLE, Error, describe, recognise
 from models.errors.lines import Line, Setting, read_lines
 from models.errors.patterns import TimedPatterns
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
@@ -82,6 +82,20 @@ def extract_errors(
     return list(islice(errors.values(), MAX_ERRORS))
 
 
+def find_known(title: str, body: str, known: Iterable[Error]) -> Error | None:
+    """For a report in which no error stood out: the first of other reports' errors that it repeats."""
+    lower = f"{title}\n{body}".lower()
+    likely = (
+        e for e in known if e.weight >= UNMISTAKABLE and all(word in lower for word in e.root.split() if word.isalpha())
+    )
+    for error in islice(likely, MAX_ERRORS):
+        longest = max(filter(str.isalpha, error.root.split()), key=len, default="")
+        lines = (line for line in (*(each.text for each in read_lines(body)), title) if longest in line.lower())
+        if found := next(filter(None, (recognise(error, line) for line in islice(lines, MAX_ERRORS))), None):
+            return found
+    return None
+
+
 def _error(finding: _Finding, lines: list[Line]) -> Error:
     frames = frames_of(lines, finding.index) if finding.strength is Strength.STATED else ()
     return describe(finding.text, frames, is_summary=finding.is_summary)
@@ -119,7 +133,7 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
             in_traceback = False
         elif _WORTH_READING.search(text.lower()) and (found := _read(line)):
             is_detail = index - last_index < MAX_DETAIL_LINES and text.startswith(("- ", "> "))
-            depth = depth + 1 if _CAUSE.match(text) else int(is_detail)
+            depth = depth + 1 if _CAUSE.match(text) else is_detail * (1 + line.indent)
             last_index = index
             for message, strength in found:
                 is_whole_line = strength is not Strength.MENTIONED

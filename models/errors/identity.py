@@ -115,6 +115,13 @@ def shared_root(ours: Sequence[Error], theirs: Sequence[Error]) -> Error | None:
     return next((own for own, other in pairs if same_error(own, other)), None)
 
 
+def recognise(known: Error, line: str) -> Error | None:
+    """`line` as an error, if it holds the root of a known one, however little it looks like an error by itself."""
+    chain = _join([_tokens(cause) for cause in _CAUSE_BREAK.split(mask(line))])
+    found = Error(line, chain, known.root, known.weight, known.names)
+    return found if _ends_in(found, known.root) and not _codes_differ(found, known) else None
+
+
 def _without_advice(masked: str) -> str:
     for advice in _ADVICE.finditer(masked):
         if len(_telling(_CAUSE_BREAK.split(masked[: advice.start()])[-1])) >= SPECIFIC - 1:

@@ -13,7 +13,7 @@ from models.matching.weights import vector
 
 CROWD = 5  # this many neighbours down, similarity shows how ordinary the report is
 # A small tracker lacks the middling neighbours that a large one has. An imagined rival stands in for them.
-RIVAL_SCORE = 3.0
+RIVAL_SCORE = 2.0
 REGULARISATION = 0.01
 
 _PAIR_FEATURES = (

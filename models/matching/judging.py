@@ -9,7 +9,7 @@ from models.errors import Error
 from models.matching import gate, ranker
 from models.matching.entries import NEVER, Entry
 from models.matching.index import Floats
-from models.matching.model import Model
+from models.matching.model import LARGE_TRACKER, Model
 from models.matching.neighbours import Neighbours, find_neighbours
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from training_data.groups import Groups
@@ -20,11 +20,8 @@ CANDIDATES = 10
 # An error that more unrelated issues than this have, and more than this share of them, is the tracker's daily bread.
 COMMON_ERROR_ISSUES = 5
 COMMON_ERROR_SHARE = 0.2
-# A root error that at most this many unrelated issues have is enough to speak.
 RARE_ERROR_ISSUES = 2
-# On a large tracker even a rare error has unrelated triggers, so the report must not be mostly about something else.
-LARGE_TRACKER = 600
-MOSTLY_COVERED, FAIRLY_SURE = 0.35, 0.35
+MUCH_COVERED, NEARLY_ALL_COVERED, FAIRLY_SURE = 0.35, 0.6, 0.35
 # Below these similarities, two reports with different root errors have only their logs in common.
 ALIKE_TITLES, ALIKE_PROSE = 0.25, 0.4
 # The reporter's own issue is a double submission, not a follow-up, when it is this alike.
@@ -73,22 +70,17 @@ def judge(
     rows = _best_of_each_group(neighbours, scores, groups, until)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
     features = gate.features_of(neighbours, rows, bool(cited))
-    sharing = _groups_sharing_the_error(issue, neighbours, model, groups)
+    sharing = _groups_sharing_the_error(issue, neighbours, model, groups, earlier_only)
     is_common = sharing > max(COMMON_ERROR_ISSUES, COMMON_ERROR_SHARE * len(model))
     candidates = []
-    for row, confidence in zip(rows, gate.confidences(features, model.weights.gate), strict=True):
+    for row, confidence in zip(rows, gate.confidences(features, model.weights.gate).tolist(), strict=True):
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
-        is_rare = error is not None and error is neighbours.errors[0] and sharing <= RARE_ERROR_ISSUES
-        pair = neighbours.features
-        is_plausible = (
-            len(model) < LARGE_TRACKER or pair["text_covered"][row] >= MOSTLY_COVERED or confidence >= FAIRLY_SURE
+        is_root = error is not None and error is neighbours.errors[0]
+        suffices = is_root and _error_suffices(
+            neighbours.features["text_covered"][row], confidence, sharing, len(model)
         )
-        reads_alike = pair["title_grams"][row] >= ALIKE_TITLES or pair["prose"][row] >= ALIKE_PROSE
-        only_looks_alike = bool(pair["another_error"][row]) and not reads_alike
         known = _known_because(neighbours, row, not cited.isdisjoint(groups.members(entry.number)))
-        candidates.append(
-            Candidate(entry, row, float(confidence), error, is_rare and is_plausible, only_looks_alike, known)
-        )
+        candidates.append(Candidate(entry, row, confidence, error, suffices, _only_looks_alike(neighbours, row), known))
     return Judgement(neighbours, candidates, features)
 
 
@@ -114,11 +106,30 @@ def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups, 
     return {row: pooled[row] for row in (*ranked[:CANDIDATES], *first_with_the_error)}
 
 
-def _groups_sharing_the_error(issue: Issue, neighbours: Neighbours, model: Model, groups: Groups) -> int:
+def _groups_sharing_the_error(
+    issue: Issue, neighbours: Neighbours, model: Model, groups: Groups, earlier_only: bool
+) -> int:
     numbers = {entry.number for entry, error in zip(neighbours.entries, neighbours.shared_errors, strict=True) if error}
     if numbers:
-        numbers.update(model.with_root.get(neighbours.errors[0].signature, ()))
+        others = model.with_root.get(neighbours.errors[0].signature, ())
+        numbers.update(number for number in others if number < issue.number or not earlier_only)
     return len({groups.canonical(number) for number in numbers - {issue.number}})
+
+
+def _error_suffices(covered: float, confidence: float, sharing: int, tracker_size: int) -> bool:
+    """A shared root error is enough to speak. On a large tracker, though, one error often has unrelated triggers.
+
+    There, the other issue must also cover much of what the report says, and more of it if the error is not rare.
+    """
+    if tracker_size < LARGE_TRACKER or covered >= NEARLY_ALL_COVERED:
+        return True
+    return sharing <= RARE_ERROR_ISSUES and (covered >= MUCH_COVERED or confidence >= FAIRLY_SURE)
+
+
+def _only_looks_alike(neighbours: Neighbours, row: int) -> bool:
+    pair = neighbours.features
+    reads_alike = pair["title_grams"][row] >= ALIKE_TITLES or pair["prose"][row] >= ALIKE_PROSE
+    return bool(pair["another_error"][row]) and not reads_alike
 
 
 def _known_because(neighbours: Neighbours, row: int, is_cited: bool) -> str | None:

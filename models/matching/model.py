@@ -14,12 +14,15 @@ from models.matching.entries import NEVER, Entry, worth_keeping
 from models.matching.fields import COMMENT_FIELDS, Field, comment_counts, report_counts
 from models.matching.index import REMOVED, Index
 from models.matching.weights import Weights, shipped_weights
-from models.policy import NO_CORRECTIONS, Corrections
+from models.policy import NO_CORRECTIONS, Corrections, Eagerness
 from training_data.groups import Groups
 from training_data.links import cited_issues
 from training_data.marks import find_marks
 from training_data.people import is_bot
 from training_data.records import Comment, Issue
+
+LARGE_TRACKER = 600
+SMALL_TRACKER_DISCOUNT = 0.75
 
 # Most comments are talk. Only one with pasted text or a marker is searched for errors.
 _MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
@@ -98,6 +101,10 @@ class Model:
         if self._groups is None or self._groups[0] != corrections:
             self._groups = corrections, Groups(self.marks(corrections))
         return self._groups[1]
+
+    def threshold(self, eagerness: Eagerness) -> float:
+        """Few issues give the gate little to go on, but also few chances of a likeness that means nothing."""
+        return self.weights.thresholds[eagerness] * (SMALL_TRACKER_DISCOUNT if len(self) < LARGE_TRACKER else 1)
 
     def errors_in(self, title: str, body: str) -> list[Error]:
         return extract_errors(title, body, self.reading.error_patterns, self.reading.noise_patterns)

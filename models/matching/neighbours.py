@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.errors import Error, shared_root
+from models.errors import Error, find_known, shared_root
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, HASH_BITS, HASH_MASK, Counts, Field, report_counts
 from models.matching.index import REMOVED, TINY, Floats, Overlap
@@ -18,6 +18,7 @@ from training_data.records import GHOST, Issue
 
 NEIGHBOURS = 100
 NEAREST_COMMENTS = 1000
+NEAREST_ERRORS = 10
 DAY = 86_400
 # On a small tracker the best similarity can be tiny. Being the best of nothing should not count as being the best.
 WEAKEST_BEST = 0.2
@@ -58,6 +59,9 @@ def find_neighbours(
     similarities = np.hstack([overlap.cosines, _comment_similarities(query, model, until)])
     rows = _nearest(similarities, issue, model, is_allowed, earlier_only)
     entries = [model.entries[number] for number in model.reports.documents["number"][rows].tolist()]
+    if not any(error.specific for error in errors):
+        roots = (entry.errors[0] for entry in entries[:NEAREST_ERRORS] if entry.errors)
+        errors = [*filter(None, [find_known(issue.title, issue.body, roots)]), *errors]
     shared_errors = [shared_root(errors, entry.errors) for entry in entries]
 
     in_text = overlap.keys >> HASH_BITS == Field.TEXT

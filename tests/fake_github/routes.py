@@ -2,6 +2,8 @@
 
 import base64
 import re
+from bisect import bisect_left
+from operator import itemgetter
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, current_app, g, jsonify, request
@@ -51,10 +53,11 @@ def paged(items):
 
 def listed(posts):
     with g.repo.lock:
-        since = request.args.get("since", "")
-        found = [post for post in posts.values() if post["updated_at"] >= since]
-    key = f"{request.args.get('sort', 'created')}_at"
-    return paged(sorted(found, key=lambda post: post[key], reverse=request.args.get("direction") == "desc"))
+        found = sorted(posts.values(), key=itemgetter("updated_at"))
+    found = found[bisect_left(found, request.args.get("since", ""), key=itemgetter("updated_at")) :]
+    if request.args.get("sort", "created") == "created":
+        found.sort(key=itemgetter("created_at"))
+    return paged(found[::-1] if request.args.get("direction") == "desc" else found)
 
 
 @api.get("/user")

@@ -48,9 +48,9 @@ class Repository:
             for comment in self.issues[data["number"]].pop("comment_data", ()):
                 self.comments[comment["id"]] = comment | {"html_url": f"{url}#issuecomment-{comment['id']}"}
             for post in (self.issues[data["number"]], *(self.comments[c["id"]] for c in data.get("comment_data", ()))):
-                for key in ("created_at", "updated_at", "closed_at"):
-                    post[key] = post.get(key) and f"{datetime.fromisoformat(post[key]):%Y-%m-%dT%H:%M:%SZ}"
-                post["updated_at"] = post["updated_at"] or post["created_at"]
+                for key in post.keys() & {"created_at", "updated_at", "closed_at"}:
+                    post[key] = post[key] and f"{datetime.fromisoformat(post[key]):%Y-%m-%dT%H:%M:%SZ}"
+                post["updated_at"] = post.get("updated_at") or post["created_at"]
 
     def open(self, title, body="", by="reporter", days_ago=0.0, number=None, **fields):
         with self.lock:

@@ -76,8 +76,8 @@ def test_borrowed_text_stays_text(title, error, quote):
         ("Ask @ann about #4.", "> Ask `@ann` about `#4`."),
         ("See [the docs](https://example.com/d).", "> See the docs (`https://example.com/d`)."),
         ("1. Stop it\n2. Run:\n   ```sh\n   a | b\n   ```", "> 1. Stop it\n>\n> 2. Run:\n>\n> ```sh\n> a | b\n> ```"),
-        ("rm dist/*.js dist/*.map", "> rm `dist/*.js dist/*.map`"),
-        (r"Delete C:\Users\me\.cache and __init__.py", r"> Delete `C:\Users\me\.cache` and `__init__.py`"),
+        ("rm dist/*.js dist/*.map", r"> rm dist/\*.js dist/\*.map"),
+        (r"Delete C:\Users\me\.cache and __init__.py", r"> Delete C:\\Users\\me\\.cache and \_\_init\_\_.py"),
     ],
 )
 def test_a_quote_reads_as_its_author_wrote_it(source, quoted):

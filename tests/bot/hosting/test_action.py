@@ -73,8 +73,8 @@ def test_duplicate_and_its_undoing_in_separate_runs(cached_action, repo):
     assert repo.issues[13]["state_reason"] == "duplicate"
     cached_action(repo.say(13, "/not-duplicate", "reporter"))
     assert (repo.issues[13]["state"], repo.answer(13)) == ("open", None)
-    cached_action(repo.say(13, "/similar", "reporter"))
-    assert "[#3]" not in (repo.answer(13) or "")
+    cached_action(repo.edit(13, title="Preview is very dead"))
+    assert repo.answer(13) is None
 
 
 def test_retrain_by_command(action, repo):

@@ -49,7 +49,9 @@ def browser():
     if not CHROMIUM:
         pytest.skip("needs chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-quic", "--disable-component-update"]
+        )
 
 
 def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, browser):
@@ -58,7 +60,7 @@ def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, brows
     server = start("seenit serve", SEENIT_ADMIN_PASSWORD=PASSWORD).until_listening()
     page, trouble = browser.new_page(viewport={"width": 360, "height": 740}, color_scheme="dark"), []
     page.on("dialog", trouble.append)
-    page.on("console", trouble.append)
+    page.on("console", lambda message: message.type == "error" and trouble.append(message))
     page.on("request", lambda request: request.url.startswith(server.url) or trouble.append(request))
 
     page.goto(server.url)

@@ -45,7 +45,7 @@ def texts(body, title="", **patterns):
     return [error.text for error in extract_errors(title, body, **patterns)]
 
 
-@pytest.mark.parametrize(("root", "noise", "reports"), read_cases())
+@pytest.mark.parametrize(("root", "noise", "reports"), list(read_cases()))
 def test_cases(root, noise, reports):
     first, same, lookalike = (extract_errors("", report) for report in reports)
     assert root in first[0].text

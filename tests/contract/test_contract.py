@@ -1,0 +1,164 @@
+"""Holds seenit and its fake GitHub to GitHub's published descriptions, and to an emulator that others wrote.
+
+`npm install --no-package-lock` in this folder fetches them.
+"""
+
+import json
+import re
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+import requests
+from graphql import build_schema, parse, validate
+from jsonschema import Draft4Validator
+from sqlalchemy import select
+
+from bot.answering.reactions import poll_reactions
+from bot.store.tables import Job
+from tests.fake_github.state import Event
+from tests.harness import SECRET, WATCHER_REPORT, eventually, free_port
+
+HERE = Path(__file__).parent
+OCTOKIT = HERE / "node_modules" / "@octokit"
+pytestmark = pytest.mark.skipif(not OCTOKIT.is_dir(), reason="needs `npm install` in tests/contract")
+
+
+@cache
+def description():
+    return json.loads((OCTOKIT / "openapi/generated/api.github.com.json").read_text(encoding="utf-8"))
+
+
+def resolved(node):
+    while "$ref" in node:
+        _, *path = node["$ref"].split("/")
+        node = description()
+        for part in path:
+            node = node[part]
+    return node
+
+
+def operation_for(method, path):
+    """The most literal of the documented paths that fit."""
+    fitting = [
+        (template.count("{"), operations[method.lower()])
+        for template, operations in description()["paths"].items()
+        if method.lower() in operations
+        and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template.replace("{path}", ".+")), path)
+    ]
+    assert fitting, f"GitHub documents no {method} {path}"
+    return min(fitting, key=lambda pair: pair[0])[1]
+
+
+def departures(value, schema, where=""):
+    """The fake sends only the fields that seenit reads. Each must be one that GitHub documents, of that type."""
+    schema = resolved(schema)
+    if value is None:
+        return [] if schema.get("nullable") or "anyOf" in schema else [f"{where} is never null"]
+    if options := schema.get("oneOf") or schema.get("anyOf"):
+        return min((departures(value, option, where) for option in options), key=len)
+    if "allOf" in schema:
+        properties = {
+            key: each for part in schema["allOf"] for key, each in resolved(part).get("properties", {}).items()
+        }
+        schema = {"type": "object", "properties": properties}
+    if isinstance(value, dict) and "properties" in schema:
+        known = schema["properties"]
+        return [
+            fault
+            for key in value
+            for fault in (
+                departures(value[key], known[key], f"{where}.{key}") if key in known else [f"{where}.{key} is unknown"]
+            )
+        ]
+    if isinstance(value, list) and "items" in schema:
+        return [fault for item in value for fault in departures(item, schema["items"], where)]
+    plain = {key: schema[key] for key in ("type", "enum") if key in schema}
+    return [f"{where}: {error.message}" for error in Draft4Validator(plain).iter_errors(value)]
+
+
+def test_the_comparison_notices_a_departure():
+    schema = {"$ref": "#/components/schemas/issue"}
+    assert len(departures({"number": "1", "colour": "red", "title": None, "user": {"login": "x"}}, schema)) == 3
+
+
+def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, repo, as_app):
+    repo.settings = "label: seen"
+    bot = make_bot(**as_app)
+    bot.sync()
+    number = bot.send(repo.open(*WATCHER_REPORT))
+    poll_reactions(bot.service, bot.repository(), bot.service.remote(bot.repository()))
+    bot.send(repo.edit_comment(302, "As a workaround, run `teapot serve --poll`."))
+    bot.send(repo.say(number, "/duplicate #3", "triager"))
+    bot.sync()
+    bot.send(repo.say(number, "/not-duplicate", "triager"))
+    list(bot.service.github.installed_repositories())
+    bot.service.github.webhook_config()
+
+    rest = [each for each in github.log if each.path != "/graphql"]
+    assert len({operation_for(each.method, each.path)["operationId"] for each in rest}) >= 20
+    for each in rest:
+        operation = operation_for(each.method, each.path)
+        parameters = {resolved(p)["name"]: resolved(resolved(p)["schema"]) for p in operation.get("parameters", ())}
+        assert all(
+            name in parameters and value in parameters[name].get("enum", [value]) for name, value in each.query.items()
+        ), each
+        if each.body:
+            assert departures(each.body, operation["requestBody"]["content"]["application/json"]["schema"]) == [], (
+                each.path
+            )
+        if each.answer and each.status < 300:
+            schema = resolved(operation["responses"][str(each.status)])["content"]["application/json"]["schema"]
+            assert departures(each.answer, schema) == [], each.path
+
+    schema = build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
+    queries = {each.body["query"] for each in github.log if each.path == "/graphql"}
+    assert [validate(schema, parse(query)) for query in queries] == [[], []]
+
+
+def test_every_published_webhook_example_is_handled(make_bot):
+    bot = make_bot(SEENIT_GITHUB_TOKEN="")
+    kinds = json.loads((OCTOKIT / "webhooks-examples/api.github.com/index.json").read_text(encoding="utf-8"))
+    for kind in kinds:
+        for example in kind["examples"]:
+            bot.send(Event(kind["name"], example))
+    with bot.service.database.read() as session:
+        deliveries = session.execute(select(Job.state, Job.error).filter_by(lane="quick")).all()
+    assert len(deliveries) > 50
+    assert set(deliveries) == {("done", None)}
+
+
+@pytest.fixture
+def emulator():
+    port = free_port()
+    with subprocess.Popen(["node", "emulate.mjs", str(port)], cwd=HERE, stdout=subprocess.PIPE, text=True) as node:
+        assert "ready\n" in node.stdout
+        yield f"http://127.0.0.1:{port}"
+        node.kill()
+
+
+def test_the_main_job_against_the_emulator(emulator, start):
+    def call(who, method, route, **body):
+        response = requests.request(
+            method,
+            f"{emulator}/repos/example/teapot{route}",
+            json=body or None,
+            headers={"Authorization": f"Bearer {who}-token"},
+            timeout=10,
+        )
+        assert response.ok, response.text
+        return response.json()
+
+    call("owner", "POST", "/issues", title="Dev server crashes", body=WATCHER_REPORT[1])
+    call("owner", "POST", "/issues/1/comments", body="As a workaround, run `teapot serve --poll`.")
+    variables = {"SEENIT_GITHUB_API_URL": emulator, "SEENIT_GITHUB_TOKEN": "bot-token"}
+    assert start("seenit sync example/teapot", **variables).popen.wait(60) == 0
+    server = start("seenit serve", **variables).until_listening()
+    hook = {"url": f"{server.url}/webhook", "content_type": "json", "secret": SECRET}
+    call("owner", "POST", "/hooks", name="web", events=["issues", "issue_comment"], config=hook)
+
+    call("reporter", "POST", "/issues", title=WATCHER_REPORT[0], body=WATCHER_REPORT[1])
+    [comment] = eventually(lambda: call("reporter", "GET", "/issues/2/comments"))
+    assert "[#1]" in comment["body"]
+    assert "teapot serve --poll" in comment["body"]
