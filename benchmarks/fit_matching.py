@@ -48,7 +48,9 @@ def fit_ranker(halves: list[Half]) -> dict[str, float]:
     found = [
         replace(example, weight=TRACKER_WEIGHTS[half.name])
         for half in halves
-        for example in examples(half.model, marked_duplicates(half.model, half.marks), half.threads.get, half.marks)
+        for example in examples(
+            half.model, marked_duplicates(half.model, half.marks), half.threads.get, half.model.groups(half.marks)
+        )
     ]
     return ranker.fit(found, {}, STIFFNESS)
 

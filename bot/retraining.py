@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable
 
 from bot.service import Service
 from bot.settings import load_settings
-from bot.shelf import Shelf
+from bot.shelf import up_to_date_model
 from bot.store import issues, repositories, versions
 from bot.store.tables import Repository, StoredModel, now
-from models.matching.model import Model
 from models.training import Figures, Retrained, build_index, retrain
 from training_data.records import Issue
 
@@ -26,17 +25,12 @@ def train_and_store(service: Service, repository: Repository, watch: Watch = ite
     """`watch` sees each pass over the issues, to show progress."""
     repository = service.repository(repository.id) or repository
     policy = service.config(repository).policy
-
-    def load_current() -> Model | None:
-        if repository.model_id is None:
-            return None
-        with Shelf(service.database, 1).model(repository.id, policy) as model:
-            return model
+    current = up_to_date_model(service.database, repository, policy) if repository.model_id else None
 
     def history() -> Iterable[Issue]:
         return watch(issues.history(service.database, repository.id))
 
-    result = retrain(history, service.threads(repository), load_current, policy, service.corrections(repository))
+    result = retrain(history, service.threads(repository), current, policy, service.corrections(repository))
     stored = versions.store(service.database, repository, repository.revision, result)
     with service.database.write() as session:
         repositories.change(session, repository, trained_at=now())

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import structlog
+from sqlalchemy import bindparam, select
 
 from bot.store import issues, versions
 from bot.store.database import Database
@@ -15,6 +16,9 @@ from models.matching.model import Model
 from models.matching.storage import ModelFormatError
 from models.policy import Policy
 from models.training import build_index
+
+# Built once, because every triage runs it.
+_STATE = select(Repository.model_id, Repository.revision).filter_by(id=bindparam("id"))
 
 log = structlog.get_logger(__name__)
 
@@ -42,19 +46,19 @@ class Shelf:
         """The repository's model, for this thread alone until the block ends."""
         place = self._place(repository_id)
         with place.lock:
-            with self._database.read() as session:
-                repository = session.get_one(Repository, repository_id)
-            if place.model is None or place.model_id != repository.model_id:
+            with self._database.engine.connect() as connection:
+                model_id, revision = connection.execute(_STATE, {"id": repository_id}).one()
+            if place.model is None or place.model_id != model_id:
                 place.model = None  # the old one must go first, or both would be in memory
-                place.model, place.revision = self._load(repository, policy)
-                place.model_id, place.fitted_on = repository.model_id, len(place.model)
+                place.model, place.revision = _load(self._database, repository_id, model_id, revision, policy)
+                place.model_id, place.fitted_on = model_id, len(place.model)
             model = place.model
             model.reading = replace(
                 model.reading, error_patterns=policy.error_patterns, noise_patterns=policy.noise_patterns
             )
-            if repository.revision > place.revision:
-                self._catch_up(model, repository_id, place.revision)
-                place.revision = repository.revision
+            if revision > place.revision:
+                _catch_up(self._database, model, repository_id, place.revision)
+                place.revision = revision
             if len(model) > 2 * place.fitted_on:  # as during a first sync
                 model.fit_term_weights(model.entries.keys())
                 place.fitted_on = len(model)
@@ -68,23 +72,35 @@ class Shelf:
                 self._places.popitem(last=False)
             return place
 
-    def _load(self, repository: Repository, policy: Policy) -> tuple[Model, int]:
-        with self._database.read() as session:
-            stored = session.get(StoredModel, repository.model_id) if repository.model_id else None
-        if stored:
-            try:
-                return versions.load(self._database, stored.id), stored.revision
-            except ModelFormatError as error:
-                log.warning("rebuilding the index from the stored issues", cause=str(error))
-        return build_index(lambda: issues.history(self._database, repository.id), policy), repository.revision
 
-    def _catch_up(self, model: Model, repository_id: int, revision: int) -> None:
-        with self._database.read() as session:
-            changed = issues.changed_since(session, repository_id, revision)
-        for numbers in issues.batches(changed):
-            with self._database.read() as session:
-                present = issues.threads(session, repository_id, numbers)
-            for issue in present:
-                model.update(issue)
-            for number in set(numbers) - {issue.number for issue in present}:
-                model.remove(number)
+def up_to_date_model(database: Database, repository: Repository, policy: Policy) -> Model:
+    """A copy of the model in use, for the caller to keep."""
+    model, revision = _load(database, repository.id, repository.model_id, repository.revision, policy)
+    _catch_up(database, model, repository.id, revision)
+    return model
+
+
+def _load(
+    database: Database, repository_id: int, model_id: int | None, revision: int, policy: Policy
+) -> tuple[Model, int]:
+    """The model, and the revision that it knows the repository up to."""
+    with database.read() as session:
+        stored = session.get(StoredModel, model_id) if model_id else None
+    if stored:
+        try:
+            return versions.load(database, stored.id), stored.revision
+        except ModelFormatError as error:
+            log.warning("rebuilding the index from the stored issues", cause=str(error))
+    return build_index(lambda: issues.history(database, repository_id), policy), revision
+
+
+def _catch_up(database: Database, model: Model, repository_id: int, revision: int) -> None:
+    with database.read() as session:
+        changed = issues.changed_since(session, repository_id, revision)
+    for numbers in issues.batches(changed):
+        with database.read() as session:
+            present = issues.threads(session, repository_id, numbers)
+        for issue in present:
+            model.update(issue)
+        for number in set(numbers) - {issue.number for issue in present}:
+            model.remove(number)

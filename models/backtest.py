@@ -70,9 +70,12 @@ class _Past:
         self.model = Model()
 
     def retrain(self, issues: list[Issue], moment: datetime) -> None:
-        self._whole, self._changes, self._unseen = {issue.number: issue for issue in issues}, [], []
-        self.threads = {issue.number: self._as_of(issue, moment) for issue in issues}
-        self.model, _ = train(self.threads.values, self.threads.get, self._policy)
+        if self._whole:
+            self.advance(moment)
+        else:
+            self._whole = {issue.number: issue for issue in issues}
+            self.threads = {issue.number: self._as_of(issue, moment) for issue in issues}
+        self.model, _ = train(self.threads.values, self.threads.get, self._policy, spare=self.model)
 
     def add(self, issue: Issue) -> None:
         self._whole[issue.number] = issue

@@ -1,11 +1,11 @@
 """How an issue ended, and what its thread says fixed it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from models.verdict import Fix, Outcome
-from training_data.marks import CLOSING_WINDOW, find_marks, has_duplicate_status
+from training_data.marks import CLOSING_WINDOW, Mark, find_marks, has_duplicate_status
 from training_data.people import is_bot
 from training_data.prose import sentences
 from training_data.records import Comment, Issue
@@ -50,10 +50,11 @@ _RESERVATION = re.compile(r"\?|\b(?:but|however|still|though|although|except)\b"
 _STILL_BROKEN = re.compile(r"\b(?:not|n't) (?:\w+ )?(?:fixed|resolved)\b|\breopening\b|\breverted\b", re.IGNORECASE)
 
 
-def outcome_of(issue: Issue) -> Outcome:
+def outcome_of(issue: Issue, marks: Sequence[Mark] | None = None) -> Outcome:
+    """`marks` saves finding the thread's marks again."""
     if issue.is_open:
         return "open"
-    if has_duplicate_status(issue) or _closed_on_a_mark(issue):
+    if has_duplicate_status(issue) or _closed_on_a_mark(issue, find_marks(issue) if marks is None else marks):
         return "duplicate"
     labels = [" ".join(re.findall(r"[a-z']+", label.lower().replace("’", "'"))) for label in issue.labels]
     if any(map(_DECLINED_LABEL.search, labels)):
@@ -70,13 +71,12 @@ def fix_of(issue: Issue) -> Fix | None:
     return fix if fix and outcome_of(issue) == "completed" else None
 
 
-def _closed_on_a_mark(issue: Issue) -> bool:
+def _closed_on_a_mark(issue: Issue, marks: Sequence[Mark]) -> bool:
     """A mark long before the closing, or beside a fix, is not why the issue was closed."""
     assert issue.closed_at
-    marks = [mark for mark in find_marks(issue) if mark.duplicate == issue.number]
     last_word = issue.comments[-1].created_at if issue.comments else issue.created_at
     recent = min(issue.closed_at - CLOSING_WINDOW, last_word)
-    return any(mark.at >= recent for mark in marks) and not _stated_fix(issue)
+    return any(mark.duplicate == issue.number and mark.at >= recent for mark in marks) and not _stated_fix(issue)
 
 
 def _closed_for_inactivity(issue: Issue) -> bool:

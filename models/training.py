@@ -10,8 +10,10 @@ from models.matching.boilerplate import learn_boilerplate
 from models.matching.judging import judge
 from models.matching.model import LARGE_TRACKER, Model, Reading
 from models.matching.neighbours import find_neighbours
+from models.matching.weights import Weights, shipped_weights
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from models.triage import Threads
+from training_data.groups import Groups
 from training_data.history import as_filed
 from training_data.records import Issue
 
@@ -49,56 +51,64 @@ class Retrained:
     reason: str
 
 
-def build_index(history: History, policy: Policy = DEFAULT_POLICY) -> Model:
-    """A model with the shipped weights. Closed issues teach it, or all while few are closed."""
-    states = {issue.number: issue.is_open for issue in history()}
+def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model | None = None) -> Model:
+    """A model with the shipped weights. Closed issues teach it, or all while few are closed.
+
+    `spare` is an up-to-date model that nobody needs any more. What it has read is not read again.
+    """
+    reading = Reading(frozenset(), policy.error_patterns, policy.noise_patterns)
+    if spare and replace(spare.reading, boilerplate=frozenset()) == reading:
+        model, states = spare, {entry.number: entry.outcome == "open" for entry in spare.entries.values()}
+        model.weights = shipped_weights()
+    else:
+        model, states = Model(reading), {issue.number: issue.is_open for issue in history()}
     closed = {number for number, is_open in states.items() if not is_open}
     teachers = closed if len(closed) >= ENOUGH_CLOSED else set(states)
-    boilerplate = learn_boilerplate(issue for issue in history() if issue.number in teachers)
-    model = Model(Reading(boilerplate, policy.error_patterns, policy.noise_patterns))
-    for issue in history():
-        model.update(issue)
+    model.count_terms_again(history(), learn_boilerplate(issue for issue in history() if issue.number in teachers))
     model.fit_term_weights(teachers)
     return model
 
 
 def train(
-    history: History, threads: Threads, policy: Policy = DEFAULT_POLICY, corrections: Corrections = NO_CORRECTIONS
+    history: History,
+    threads: Threads,
+    policy: Policy = DEFAULT_POLICY,
+    corrections: Corrections = NO_CORRECTIONS,
+    spare: Model | None = None,
 ) -> tuple[Model, Figures]:
     """Builds the index, adapts the ranker where there are marks enough, and sets the thresholds."""
-    model = build_index(history, policy)
-    duplicates = marked_duplicates(model, corrections)
-    held_out = examples(model, duplicates[-HELD_OUT:], threads, corrections)
+    model = build_index(history, policy, spare)
+    duplicates, groups, shipped = marked_duplicates(model, corrections), model.groups(corrections), model.weights
+    held_out = examples(model, duplicates[-HELD_OUT:], threads, groups)
     teaching = duplicates[:-HELD_OUT][-MOST_EXAMPLES:]
-    found, adapted = _found(held_out, model), False
     if len(teaching) >= ENOUGH_TO_ADAPT:
-        shipped = model.weights
-        fitted = ranker.fit(examples(model, teaching, threads, corrections), shipped.ranker, STIFFNESS / len(teaching))
-        model.weights = replace(shipped, ranker=fitted)
-        adapted = _found(held_out, model) >= found
-        model.weights, found = (model.weights, _found(held_out, model)) if adapted else (shipped, found)
+        fitted = ranker.fit(examples(model, teaching, threads, groups), shipped.ranker, STIFFNESS / len(teaching))
+        adapted = replace(shipped, ranker=fitted)
+        if _found(held_out, adapted) >= _found(held_out, shipped):
+            model.weights = adapted
+    is_adapted = model.weights is not shipped
     model.weights = replace(model.weights, thresholds=_thresholds(model, threads, corrections))
-    return model, Figures(len(model), len(duplicates), adapted, len(held_out), found)
+    return model, Figures(len(model), len(duplicates), is_adapted, len(held_out), _found(held_out, model.weights))
 
 
 def retrain(
     history: History,
     threads: Threads,
-    load_current: Callable[[], Model | None],
+    current: Model | None,
     policy: Policy = DEFAULT_POLICY,
     corrections: Corrections = NO_CORRECTIONS,
 ) -> Retrained:
-    """`load_current` gives the model in use, brought up to date."""
-    model, figures = train(history, threads, policy, corrections)
-    if figures.held_out < ENOUGH_TO_COMPARE:
-        return Retrained(model, figures, True, "too few marked duplicates to compare, so the index is refreshed")
-    current = load_current()
+    """`current` is an up-to-date copy of the model in use, and is used up."""
     if current is None:
-        return Retrained(model, figures, True, "it is the first model")
-    newest = marked_duplicates(model, corrections)[-HELD_OUT:]
-    before = _found(examples(current, newest, threads, corrections, judged_by=model), current)
-    reason = f"it finds {figures.found} of the {figures.held_out} newest duplicates, and the last model found {before}"
-    return Retrained(model, replace(figures, found_by_current=before), figures.found >= before, reason)
+        return Retrained(*train(history, threads, policy, corrections), True, "it is the first model")
+    newest, groups = marked_duplicates(current, corrections)[-HELD_OUT:], current.groups(corrections)
+    before = _found(examples(current, newest, threads, groups), current.weights)
+    model, figures = train(history, threads, policy, corrections, spare=current)
+    if len(newest) < ENOUGH_TO_COMPARE:
+        return Retrained(model, figures, True, "there are too few marked duplicates to compare it with the last")
+    after = _found(examples(model, newest, threads, groups), model.weights)
+    reason = f"it finds {after} of the {len(newest)} newest duplicates, and the last model found {before}"
+    return Retrained(model, replace(figures, found=after, found_by_current=before), after >= before, reason)
 
 
 def marked_duplicates(model: Model, corrections: Corrections = NO_CORRECTIONS) -> list[int]:
@@ -112,14 +122,7 @@ def marked_duplicates(model: Model, corrections: Corrections = NO_CORRECTIONS) -
     return sorted((number for group in members for number in sorted(group, key=filed)[1:]), key=filed)
 
 
-def examples(
-    model: Model,
-    numbers: Sequence[int],
-    threads: Threads,
-    corrections: Corrections = NO_CORRECTIONS,
-    judged_by: Model | None = None,
-) -> list[ranker.Example]:
-    groups = (judged_by or model).groups(corrections)
+def examples(model: Model, numbers: Sequence[int], threads: Threads, groups: Groups) -> list[ranker.Example]:
     found = []
     for issue in filter(None, map(threads, numbers)):
         near = find_neighbours(as_filed(issue), model, earlier_only=True, until=issue.created_at.timestamp())
@@ -128,8 +131,8 @@ def examples(
     return found
 
 
-def _found(held_out: Sequence[ranker.Example], model: Model) -> int:
-    return sum(ranker.is_in_first_three(example, model.weights.ranker) for example in held_out)
+def _found(held_out: Sequence[ranker.Example], weights: Weights) -> int:
+    return sum(ranker.is_in_first_three(example, weights.ranker) for example in held_out)
 
 
 def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dict[str, float]:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from models.matching.evidence import Evidence
 from models.matching.judging import Candidate, Judgement, judge, may_suggest
 from models.matching.model import Model
-from models.outcome import fix_of, outcome_of
+from models.outcome import fix_of
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
@@ -88,8 +88,7 @@ class _Chooser:
         for candidate in sorted(self._judgement.candidates, key=self._precedence, reverse=True):
             if len(matches) >= REPORTED_MATCHES and not self._is_strong(candidate):
                 continue
-            if match := self._match(candidate, [match for match in matches if not match.left_out]):
-                matches.append(match)
+            matches.append(self._match(candidate, [match for match in matches if not match.left_out]))
         return sorted(matches, key=lambda match: match.left_out is not None)
 
     def _precedence(self, candidate: Candidate) -> tuple[bool, bool, float]:
@@ -101,23 +100,24 @@ class _Chooser:
             return not self._keep.isdisjoint(self._groups.members(candidate.entry.number))
         return candidate.error_suffices or candidate.confidence >= self._threshold
 
-    def _match(self, candidate: Candidate, listed: list[Match]) -> Match | None:
-        thread = self._threads(self._shown_number(candidate))
-        if thread is None:
-            return None
-        group = self._groups.members(thread.number)
+    def _match(self, candidate: Candidate, listed: list[Match]) -> Match:
+        """Threads are read only for the few matches that are strong enough to be listed."""
+        shown = self._model.entries[self._shown_number(candidate)]
+        group = self._groups.members(shown.number)
+        left_out = self._reason_to_leave_out(candidate, shown.number, group, listed)
+        thread = None if left_out else self._threads(shown.number)
         return Match(
-            number=thread.number,
-            url=thread.url,
-            title=thread.title,
+            number=shown.number,
+            url=shown.url,
+            title=shown.title,
             confidence=candidate.confidence,
-            outcome=outcome_of(thread),
-            closed_at=thread.closed_at,
-            fix=fix_of(thread),
+            outcome=shown.outcome,
+            closed_at=shown.closed_at,
+            fix=fix_of(thread) if thread else None,
             shared_error=mask_secrets(candidate.shared_error.text) if candidate.shared_error else None,
             shared_terms=self._evidence.shared_terms(candidate.row),
             group=group,
-            left_out=self._reason_to_leave_out(candidate, thread, group, listed),
+            left_out=left_out,
         )
 
     def _shown_number(self, candidate: Candidate) -> int:
@@ -126,7 +126,7 @@ class _Chooser:
         return canonical if is_fit else candidate.entry.number
 
     def _reason_to_leave_out(
-        self, candidate: Candidate, thread: Issue, group: tuple[int, ...], listed: list[Match]
+        self, candidate: Candidate, number: int, group: tuple[int, ...], listed: list[Match]
     ) -> str | None:
         if not self._withdrawn.isdisjoint(group):
             return "someone said that it is not the same problem"
@@ -137,16 +137,16 @@ class _Chooser:
                 return candidate.known_because
             if candidate.only_looks_alike:
                 return "its root error is a different one"
-            if self._took_part_in(thread):
+            if self._took_part_in(self._threads(number)):
                 return "the reporter has lately written in that thread"
         is_weaker = bool(listed) and candidate.confidence < COMPANION_SHARE * listed[0].confidence
         if is_weaker and not (self._settled or (candidate.error_suffices and listed[0].same_error)):
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
 
-    def _took_part_in(self, thread: Issue) -> bool:
+    def _took_part_in(self, thread: Issue | None) -> bool:
         filed, author = self._issue.created_at, self._issue.author
-        own = (comment for comment in thread.comments if comment.author == author != GHOST)
+        own = (comment for comment in (thread.comments if thread else ()) if comment.author == author != GHOST)
         return any(filed - STILL_REMEMBERED < comment.created_at < filed for comment in own)
 
 

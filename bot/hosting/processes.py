@@ -55,6 +55,7 @@ def beat(settings: Settings) -> None:
         )
     celery = celery_app(settings)
     celery.log.already_setup = True
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Celery puts its own handler in
     log.info("keeping time")
     celery.Beat(quiet=True, redirect_stdouts=False, socket_timeout=None).run()
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from bot.store.tables import Correction, now
@@ -12,12 +12,17 @@ from models.policy import Corrections, Pin
 
 Kind = Literal["duplicate", "distinct", "pin", "ban"]
 
+# Built once, because every triage runs it.
+_ALL = (
+    select(Correction.kind, Correction.number, Correction.target, Correction.text)
+    .filter_by(repository_id=bindparam("id"))
+    .order_by(Correction.created_at)
+)
+
 
 def load(session: Session, repository_id: int) -> Corrections:
-    rows: defaultdict[str, list[Correction]] = defaultdict(list)
-    for row in session.scalars(
-        select(Correction).filter_by(repository_id=repository_id).order_by(Correction.created_at)
-    ):
+    rows: defaultdict[str, list[Any]] = defaultdict(list)
+    for row in session.connection().execute(_ALL, {"id": repository_id}):
         rows[row.kind].append(row)
     pins: dict[int, tuple[Pin, ...]] = {}
     for row in rows["pin"]:

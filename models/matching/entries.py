@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import astuple, dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from models.errors import Error
-from models.errors.identity import COMPARED_ERRORS
+from models.verdict import Outcome
 
 NEVER = math.inf
 
@@ -16,41 +17,38 @@ class Entry:
     created: float
     document: int  # its row in the index of reports
     errors: tuple[Error, ...]
+    url: str = ""
+    title: str = ""
     author: str = ""
+    outcome: Outcome = "open"
     closed: float = NEVER
-    labels: tuple[str, ...] = ()  # case-folded
+    labels: list[str] = field(default_factory=list)  # case-folded
     comments: list[int] = field(default_factory=list)  # rows in the index of comments
     comment_times: list[float] = field(default_factory=list)  # ascending
     cites: dict[int, float] = field(default_factory=dict)  # issue -> when this thread first named it
     marks: list[tuple[int, int, float]] = field(default_factory=list)  # duplicate, original, when
 
-    def to_json(self) -> list[Any]:
+    @property
+    def closed_at(self) -> datetime | None:
+        return None if self.closed == NEVER else datetime.fromtimestamp(self.closed, UTC)
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in self.__slots__}
         closed = None if self.closed == NEVER else self.closed
-        errors, cites = [astuple(error) for error in self.errors], list(self.cites.items())
-        facts = [self.number, self.created, self.document, errors, self.author, closed, self.labels]
-        return [*facts, self.comments, self.comment_times, cites, self.marks]
+        return plain | {"closed": closed, "errors": list(map(astuple, self.errors)), "cites": list(self.cites.items())}
 
     @classmethod
-    def from_json(cls, row: list[Any]) -> "Entry":
-        number, created, document, errors, author, closed, labels, comments, comment_times, cites, marks = row
-        return cls(
-            number,
-            created,
-            document,
-            tuple(
-                Error(text, chain, root, weight, tuple(names), tuple(frames))
-                for text, chain, root, weight, names, frames in errors
-            ),
-            author,
-            NEVER if closed is None else closed,
-            tuple(labels),
-            comments,
-            comment_times,
-            dict(cites),
-            [(duplicate, original, at) for duplicate, original, at in marks],
+    def from_json(cls, row: dict[str, Any]) -> "Entry":
+        entry = cls(**row)
+        entry.closed = NEVER if row["closed"] is None else row["closed"]
+        entry.errors = tuple(
+            Error(text, chain, root, weight, tuple(names), tuple(frames))
+            for text, chain, root, weight, names, frames in row["errors"]
         )
+        entry.cites, entry.marks = dict(row["cites"]), list(map(tuple, row["marks"]))
+        return entry
 
 
 def worth_keeping(errors: list[Error]) -> tuple[Error, ...]:
-    """Enough to compare with a new report's errors, which are the ones that get shown."""
-    return tuple(replace(error, text="") for error in errors[:COMPARED_ERRORS])
+    """Without their text: it is the new report's errors that get shown."""
+    return tuple(replace(error, text="") for error in errors)

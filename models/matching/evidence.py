@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.matching.fields import LONGEST_TITLE, text_keys
+from models.matching.fields import LONGEST_TITLE, text_key
 from models.matching.neighbours import Neighbours
 from models.matching.words import split_words, word_terms
 from models.secrets import mask_secrets
@@ -16,8 +16,7 @@ OPENING_CHARACTERS = 600
 class Evidence:
     def __init__(self, issue: Issue, neighbours: Neighbours) -> None:
         words = split_words(mask_secrets(f"{issue.title[:LONGEST_TITLE]}\n{issue.body[:OPENING_CHARACTERS]}"))
-        spellings = {terms[0]: word for word in reversed(words) if (terms := word_terms(word))}
-        self._word_of = dict(zip(text_keys(list(spellings)).tolist(), spellings.values(), strict=True))
+        self._word_of = {text_key(terms[0]): word for word in reversed(words) if (terms := word_terms(word))}
         self._neighbours = neighbours
 
     def shared_terms(self, row: int) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A post as hashed term counts, in several fields that are each compared by themselves."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -8,10 +9,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction import FeatureHasher
 
 from models.errors import Error
-from models.matching.boilerplate import clip, line_key
+from models.matching.boilerplate import checksum, clip, line_key
 from models.matching.words import character_grams, terms_of
 
 HASH_BITS = 27  # a term's key is its field, then this many bits of its hash
@@ -91,25 +91,19 @@ def comment_counts(body: str, errors: Sequence[Error]) -> Counts:
 
 
 def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
-    """`fields` comes in the order of `Field`, which leaves the keys sorted."""
-    hashed = _hasher().transform(map(_encodable, fields.values()))
-    prefixes = np.repeat(np.array(list(fields), np.int32) << HASH_BITS, np.diff(hashed.indptr))
-    return Counts(prefixes | hashed.indices.astype(np.int32), np.minimum(hashed.data, MAX_COUNT).astype(np.uint8))
+    """scikit-learn's hasher does the same, but its checks cost more than a short post's hashing."""
+    counted = sorted(
+        (field << HASH_BITS | text_key(term), min(count, MAX_COUNT))
+        for field, terms in fields.items()
+        for term, count in Counter(terms).items()
+    )
+    distinct = dict(counted)  # two terms can have one key
+    return Counts(np.array(list(distinct), np.int32), np.array(list(distinct.values()), np.uint8))
 
 
-def text_keys(terms: Sequence[str]) -> NDArray[np.int32]:
-    """Each term's key in the text field, in the order given."""
-    keys: NDArray[np.int32] = _hasher().transform([[], *([term] for term in terms)]).indices
-    return keys
-
-
-def _hasher() -> FeatureHasher:
-    return FeatureHasher(1 << HASH_BITS, input_type="string", alternate_sign=False, dtype=np.float32)
-
-
-def _encodable(terms: Sequence[str]) -> list[bytes]:
-    # JSON can carry half of a surrogate pair, which the hasher's own encoding refuses.
-    return [term.encode(errors="replace") for term in terms]
+def text_key(term: str) -> int:
+    """The term's key in the text field."""
+    return checksum(term) & HASH_MASK
 
 
 def _error_lines(errors: Sequence[Error]) -> list[str]:

@@ -79,7 +79,8 @@ class Index:
         seen = ~np.isclose(idf, self.unseen_idf)
         self._idf_keys, self._idf = keys[seen], idf[seen]
 
-    def search(self, query: Counts) -> Overlap:
+    def search(self, query: Counts, min_idf: float = 0) -> Overlap:
+        """Terms under `min_idf` count towards the query's length only. They add little, and have the longest lists."""
         keys, fields = query.keys, query.keys >> HASH_BITS
         idf = self._idf_of(keys)
         weights = _SUBLINEAR[query.counts] * idf
@@ -87,7 +88,7 @@ class Index:
         weights /= lengths[fields] + TINY
         by_field = np.zeros((len(keys), self._fields), np.float32)
         by_field[np.arange(len(keys)), fields] = weights * idf
-        parts = [_with_data(part, _SUBLINEAR.take(part.data)) for part in self._postings.holding(keys)]
+        parts = [_with_data(part, _SUBLINEAR.take(part.data)) for part in self._postings.holding(keys, idf >= min_idf)]
         products = parts[0].T @ by_field
         for part in parts[1:]:
             products += part.T @ by_field

@@ -3,17 +3,20 @@
 import re
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from models.errors import Error, extract_errors
 from models.matching.boilerplate import checksum, clip
 from models.matching.entries import NEVER, Entry, worth_keeping
-from models.matching.fields import COMMENT_FIELDS, Field, comment_counts, report_counts
+from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Field, comment_counts, report_counts
 from models.matching.index import REMOVED, Index
 from models.matching.weights import Weights, shipped_weights
+from models.outcome import outcome_of
 from models.policy import NO_CORRECTIONS, Corrections, Eagerness
 from training_data.groups import Groups
 from training_data.links import cited_issues
@@ -28,6 +31,14 @@ SMALL_TRACKER_DISCOUNT = 0.75
 _MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
 
 
+@cache
+def _code_checksum() -> int:
+    """Changes whenever an upgrade may read a post differently."""
+    root = Path(__file__).parents[2]
+    sources = sorted(file for package in ("models", "training_data") for file in (root / package).rglob("*.py"))
+    return checksum("".join(file.read_text(encoding="utf-8") for file in sources))
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """How a repository's reports are read."""
@@ -35,6 +46,7 @@ class Reading:
     boilerplate: frozenset[int] = frozenset()
     error_patterns: tuple[str, ...] = ()
     noise_patterns: tuple[str, ...] = ()
+    code: int = field(default_factory=_code_checksum)
 
 
 @dataclass
@@ -59,13 +71,15 @@ class Model:
         """Adds an issue, or follows its changes. Only the posts that changed are read again."""
         old = self.entries.get(issue.number)
         entry = self._entry_for(issue, old)
-        entry.author = issue.author
+        marks = find_marks(issue)
+        entry.url, entry.title, entry.author = issue.url, issue.title[:LONGEST_TITLE], issue.author
+        entry.outcome = outcome_of(issue, marks)
         entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
-        entry.labels = tuple(label.casefold() for label in issue.labels)
+        entry.labels = [label.casefold() for label in issue.labels]
         comments = [comment for comment in issue.comments if not (comment.hidden or is_bot(comment))]
         entry.comments = self._comment_rows(issue.number, comments, old.comments if old else [])
         entry.comment_times = sorted(comment.created_at.timestamp() for comment in comments)
-        entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in find_marks(issue)]
+        entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in marks]
         for post in reversed((issue, *comments)):
             cited = cited_issues(post.body, issue.url) - {issue.number}
             entry.cites.update(dict.fromkeys(cited, post.created_at.timestamp()))
@@ -79,10 +93,21 @@ class Model:
     def remove(self, number: int) -> None:
         if entry := self.entries.get(number):
             self.reports.remove(entry.document)
-            for row in entry.comments:
-                self.comments.remove(row)
-            self._unlink(entry)
-            self._groups = None
+            self._forget(entry)
+
+    def count_terms_again(self, issues: Iterable[Issue], boilerplate: frozenset[int]) -> None:
+        """Indexes the reports anew under other boilerplate. Their errors and their comments need no second reading."""
+        digests, unseen = self.reports.documents["digest"].copy(), dict(self.entries)
+        self.reading, self.reports = replace(self.reading, boilerplate=boilerplate), Index(len(Field))
+        for issue in issues:
+            if entry := unseen.pop(issue.number, None):
+                terms = report_counts(issue.title, issue.body, entry.errors, boilerplate)
+                digest = int(digests[entry.document])
+                entry.document = self.reports.add(terms, number=entry.number, time=entry.created, digest=digest)
+            if entry is None or digest != _digest_of(issue):
+                self.update(issue)
+        for entry in unseen.values():
+            self._forget(entry)
 
     def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
@@ -121,6 +146,12 @@ class Model:
         if entry.errors:
             self.with_root[entry.errors[0].signature].append(entry.number)
 
+    def _forget(self, entry: Entry) -> None:
+        for row in entry.comments:
+            self.comments.remove(row)
+        self._unlink(entry)
+        self._groups = None
+
     def _unlink(self, entry: Entry) -> None:
         del self.entries[entry.number]
         self.filed_by[entry.author].remove(entry.created)
@@ -131,7 +162,7 @@ class Model:
             self.with_root[entry.errors[0].signature].remove(entry.number)
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
-        digest, created = checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}"), issue.created_at.timestamp()
+        digest, created = _digest_of(issue), issue.created_at.timestamp()
         if old and self.reports.documents["digest"][old.document] == digest:
             return Entry(issue.number, created, old.document, old.errors)
         if old:
@@ -155,3 +186,7 @@ class Model:
         for row in unclaimed.values():
             self.comments.remove(row)
         return rows
+
+
+def _digest_of(issue: Issue) -> int:
+    return checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}")

@@ -13,11 +13,13 @@ from models.errors import Error, find_known, shared_root
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, HASH_BITS, HASH_MASK, Counts, Field, report_counts
 from models.matching.index import REMOVED, TINY, Floats, Overlap
-from models.matching.model import Model
+from models.matching.model import LARGE_TRACKER, Model
 from training_data.records import GHOST, Issue
 
 NEIGHBOURS = 100
-NEAREST_COMMENTS = 1000
+NEAREST_COMMENTS = 400
+FAINT = 0.04
+COMMON_IN_COMMENTS_IDF = 1 + math.log(30)  # a term that one comment in thirty has
 NEAREST_ERRORS = 10
 DAY = 86_400
 # On a small tracker the best similarity can be tiny. Being the best of nothing should not count as being the best.
@@ -89,13 +91,17 @@ def find_neighbours(
 def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:
     """For each report, its most similar comment."""
     size = np.searchsorted(query.keys, len(COMMENT_FIELDS) << HASH_BITS)
-    cosines = model.comments.search(Counts(query.keys[:size], query.counts[:size])).cosines
-    comments = model.comments.documents
-    closeness = (cosines[:, 0] + cosines[:, 1]) * ((comments["time"] < until) & (comments["number"] != REMOVED))
-    nearest = _largest(closeness, NEAREST_COMMENTS)
+    min_idf = COMMON_IN_COMMENTS_IDF if len(model) >= LARGE_TRACKER else 0
+    cosines = model.comments.search(Counts(query.keys[:size], query.counts[:size]), min_idf).cosines
+    closeness = cosines[:, 0] + cosines[:, 1]
+    near = np.flatnonzero(closeness > FAINT)
+    comments = model.comments.documents[near]
+    nearest = _largest(
+        closeness[near] * ((comments["time"] < until) & (comments["number"] != REMOVED)), NEAREST_COMMENTS
+    )
     best = np.zeros((len(model.reports.documents), len(COMMENT_FIELDS)), np.float32)
     rows = [model.entries[number].document for number in comments["number"][nearest].tolist()]
-    np.maximum.at(best, np.array(rows, np.intp), cosines[nearest])
+    np.maximum.at(best, np.array(rows, np.intp), cosines[near[nearest]])
     return best
 
 

@@ -35,14 +35,15 @@ class Postings:
         if len(self._recent) > max(MIN_MERGE, MERGE_SHARE * len(self._documents)):
             self.merge()
 
-    def holding(self, keys: NDArray[np.int32]) -> list[sparse.csr_array]:
+    def holding(self, keys: NDArray[np.int32], wanted: NDArray[np.bool_]) -> list[sparse.csr_array]:
         """Counts of the sorted `keys` (rows) in every document (columns), as parts with no document in common."""
         positions, found = locate(self.keys, keys)
+        found &= wanted
         known = self.matrix()[positions[found]]
         starts = known.indptr[np.concatenate(([0], np.cumsum(found)))]
         parts = [sparse.csr_array((known.data, known.indices, starts), shape=(len(keys), self._size))]
         if len(self._recent):
-            parts.append(self._recent_holding(keys))
+            parts.append(self._recent_holding(keys, wanted))
         return parts
 
     def matrix(self) -> sparse.csr_array:
@@ -86,13 +87,14 @@ class Postings:
         self._starts = np.zeros(len(lengths) + 1, np.int32)
         np.cumsum(lengths, out=self._starts[1:])
 
-    def _recent_holding(self, keys: NDArray[np.int32]) -> sparse.csr_array:
+    def _recent_holding(self, keys: NDArray[np.int32], wanted: NDArray[np.bool_]) -> sparse.csr_array:
         # A table of the keys' low bits turns most postings away before the slower exact search.
-        wanted = np.zeros(_FILTER_MASK + 1, np.bool_)
-        wanted[keys & _FILTER_MASK] = True
+        passes = np.zeros(_FILTER_MASK + 1, np.bool_)
+        passes[keys & _FILTER_MASK] = True
         recent = self._recent.rows
-        likely = np.flatnonzero(wanted.take(recent["key"] & _FILTER_MASK))
+        likely = np.flatnonzero(passes.take(recent["key"] & _FILTER_MASK))
         rows, found = locate(keys, recent["key"][likely])
+        found &= wanted.take(rows, mode="clip")
         hits = likely[found]
         cells = (rows[found].astype(np.int32), recent["document"][hits])
         return sparse.csr_array((recent["count"][hits], cells), shape=(len(keys), self._size))

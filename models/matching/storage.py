@@ -45,7 +45,8 @@ def _model_in(archive: zipfile.ZipFile) -> Model:
     if header["format"] != FORMAT_VERSION:
         raise ValueError(f"its format is {header['format']}, and this version of seenit reads {FORMAT_VERSION}")
     read = header["reading"]
-    reading = Reading(frozenset(read["boilerplate"]), tuple(read["error_patterns"]), tuple(read["noise_patterns"]))
+    patterns = tuple(read["error_patterns"]), tuple(read["noise_patterns"])
+    reading = Reading(frozenset(read["boilerplate"]), *patterns, read["code"])
     model = Model(reading, Weights(**header["weights"]))
     model.reports.restore(_arrays_in(archive, "reports/"))
     model.comments.restore(_arrays_in(archive, "comments/"))

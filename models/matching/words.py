@@ -37,7 +37,9 @@ def split_words(text: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    return list(chain.from_iterable(map(word_terms, split_words(text))))
+    return list(
+        chain.from_iterable(map(_word_terms, [word for word in split_words(text) if len(word) <= LONGEST_WORD]))
+    )
 
 
 def word_terms(word: str) -> tuple[str, ...]:

@@ -64,7 +64,8 @@ def departures(value, schema, where=""):
         }
         schema = {"type": "object", "properties": properties}
     if isinstance(value, dict) and "properties" in schema:
-        known = schema["properties"]
+        known = dict.fromkeys(value, extra) if isinstance(extra := schema.get("additionalProperties"), dict) else {}
+        known |= schema["properties"]
         return [
             fault
             for key in value

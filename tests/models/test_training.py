@@ -4,9 +4,10 @@ import pytest
 
 from models import training
 from models.backtest import replay
-from models.matching.model import Model
 from models.matching.weights import shipped_weights
+from models.policy import Policy
 from models.scorecard import score
+from models.triage import triage
 from tests.support import day, invented_tracker
 from training_data.history import as_of
 
@@ -17,7 +18,7 @@ def threads_of(issues):
 
 def test_with_few_marks_the_shipped_weights_stay():
     threads = threads_of(invented_tracker(40))
-    result = training.retrain(threads.values, threads.get, Model)
+    result = training.retrain(threads.values, threads.get, training.build_index(threads.values))
     assert result.promote
     assert result.model.weights == shipped_weights()
 
@@ -43,9 +44,25 @@ def test_only_a_model_that_is_no_worse_is_promoted(monkeypatch, is_worse):
         return model
 
     monkeypatch.setattr(training, "build_index", build_backwards if is_worse else build)
-    result = training.retrain(threads.values, threads.get, lambda: current)
+    result = training.retrain(threads.values, threads.get, current)
     assert result.promote != is_worse
     assert result.figures.found_by_current >= 25
+
+
+def test_a_model_built_from_a_spare_one_is_the_same_as_a_fresh_one():
+    issues = invented_tracker(60)
+    spare, threads = (
+        training.build_index(lambda: issues[:50]),
+        threads_of([replace(issues[1], body="Edited"), *issues[2:]]),
+    )
+    reused, fresh = training.build_index(threads.values, spare=spare), training.build_index(threads.values)
+    assert reused is spare
+    assert reused.entries.keys() == fresh.entries.keys()
+    assert all(
+        triage(issue, reused, threads.get).candidates == triage(issue, fresh, threads.get).candidates
+        for issue in issues
+    )
+    assert training.build_index(threads.values, Policy(noise_patterns=("x",)), spare) is not spare
 
 
 def test_no_answer_changes_when_the_future_is_cut_off():

@@ -42,7 +42,7 @@ def test_several_of_each_process_and_a_broker_that_goes_away(deploy, repo, reque
     events.append(report(repo))
     assert webs[0].post(events[-1]) == 202
     until_answered(repo, events)
-    assert "keeping time" in beat.log
+    eventually(lambda: "keeping time" in beat.log)
     stop(*webs, *workers, beat)
     assert {len(repo.answers(number_of(event))) for event in events} == {1}
 
