@@ -58,14 +58,15 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     """
     reading = Reading(frozenset(), policy.error_patterns, policy.noise_patterns)
     if spare and replace(spare.reading, boilerplate=frozenset()) == reading:
-        model, states = spare, {entry.number: entry.outcome == "open" for entry in spare.entries.values()}
+        model, closed = spare, sum(entry.outcome != "open" for entry in spare.entries.values())
         model.weights = shipped_weights()
     else:
-        model, states = Model(reading), {issue.number: issue.is_open for issue in history()}
-    closed = {number for number, is_open in states.items() if not is_open}
-    teachers = closed if len(closed) >= ENOUGH_CLOSED else set(states)
-    model.count_terms_again(history(), learn_boilerplate(issue for issue in history() if issue.number in teachers))
-    model.fit_term_weights(teachers)
+        model, closed = Model(reading), sum(not issue.is_open for issue in history())
+    all_teach = closed < ENOUGH_CLOSED
+    model.count_terms_again(
+        history(), learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
+    )
+    model.fit_term_weights([entry.number for entry in model.entries.values() if all_teach or entry.outcome != "open"])
     return model
 
 

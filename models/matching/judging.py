@@ -80,7 +80,9 @@ def judge(
             neighbours.features["text_covered"][row], confidence, sharing, len(model)
         )
         known = _known_because(neighbours, row, not cited.isdisjoint(groups.members(entry.number)))
-        candidates.append(Candidate(entry, row, confidence, error, suffices, _only_looks_alike(neighbours, row), known))
+        candidates.append(
+            Candidate(entry, row, confidence, error, suffices, _only_looks_alike(neighbours, row, len(model)), known)
+        )
     return Judgement(neighbours, candidates, features)
 
 
@@ -126,9 +128,11 @@ def _error_suffices(covered: float, confidence: float, sharing: int, tracker_siz
     return sharing <= RARE_ERROR_ISSUES and (covered >= MUCH_COVERED or confidence >= FAIRLY_SURE)
 
 
-def _only_looks_alike(neighbours: Neighbours, row: int) -> bool:
+def _only_looks_alike(neighbours: Neighbours, row: int, tracker_size: int) -> bool:
     pair = neighbours.features
-    reads_alike = pair["title_grams"][row] >= ALIKE_TITLES or pair["prose"][row] >= ALIKE_PROSE
+    likeness = max(pair["title_grams"][row] / ALIKE_TITLES, pair["prose"][row] / ALIKE_PROSE)
+    # A few issues cannot show which words are ordinary, so everything there looks more alike.
+    reads_alike = likeness >= (1 if tracker_size >= LARGE_TRACKER else 2)
     return bool(pair["another_error"][row]) and not reads_alike
 
 
