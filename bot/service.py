@@ -48,8 +48,8 @@ class Service:
         return _parse_config(repository.settings_text or "")
 
     def corrections(self, repository: Repository) -> Corrections:
-        with self.database.read() as session:
-            return corrections.load(session, repository.id)
+        with self.database.engine.connect() as connection:
+            return corrections.load(connection, repository.id)
 
     def threads(self, repository: Repository) -> Threads:
         def thread(number: int) -> Issue | None:

@@ -43,7 +43,11 @@ def test_the_slash_commands_are_the_registrys():
 
 
 def test_every_setting_is_listed_and_the_example_is_good():
-    nested = {f"{key}.{name}" for key, section in (("ignore", Ignore), ("known_issues", KnownIssue)) for name in section.model_fields}
+    nested = {
+        f"{key}.{name}"
+        for key, section in (("ignore", Ignore), ("known_issues", KnownIssue))
+        for name in section.model_fields
+    }
     keys = nested | Config.model_fields.keys() - {"ignore", "known_issues"}
     variables = {f"SEENIT_{name.upper()}" for name in Settings.model_fields} - {"SEENIT_DATABASE_URL"}
     listed = {name for cell in first_cells(page("settings.md")) for name in re.findall("`(.+?)`", cell)}

@@ -120,7 +120,7 @@ def since(session: Session, repository_id: int, moment: datetime) -> list[Answer
 def live_record(session: Session, repository_id: int) -> Record:
     ours = select(Answer).filter_by(repository_id=repository_id)
     posted = {answer.number: answer for answer in session.scalars(ours.where(Answer.posted_at.is_not(None)))}
-    corrected = corrections.load(session, repository_id)
+    corrected = corrections.load(session.connection(), repository_id)
     threads = (issue for batch in issues.batches(posted) for issue in issues.threads(session, repository_id, batch))
     outcomes = [reception(posted[issue.number], issue, corrected) for issue in threads]
     answered = len(session.scalars(select(Answer.number).filter_by(repository_id=repository_id, saw_filing=True)).all())

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from bot.store.tables import Correction, now
@@ -20,9 +20,9 @@ _ALL = (
 )
 
 
-def load(session: Session, repository_id: int) -> Corrections:
+def load(connection: Connection, repository_id: int) -> Corrections:
     rows: defaultdict[str, list[Any]] = defaultdict(list)
-    for row in session.connection().execute(_ALL, {"id": repository_id}):
+    for row in connection.execute(_ALL, {"id": repository_id}):
         rows[row.kind].append(row)
     pins: dict[int, tuple[Pin, ...]] = {}
     for row in rows["pin"]:

@@ -1,7 +1,7 @@
 """A post as hashed term counts, in several fields that are each compared by themselves."""
 
 import re
-from collections import Counter
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -92,13 +92,13 @@ def comment_counts(body: str, errors: Sequence[Error]) -> Counts:
 
 def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
     """scikit-learn's hasher does the same, but its checks cost more than a short post's hashing."""
-    counted = sorted(
-        (field << HASH_BITS | text_key(term), min(count, MAX_COUNT))
-        for field, terms in fields.items()
-        for term, count in Counter(terms).items()
-    )
-    distinct = dict(counted)  # two terms can have one key
-    return Counts(np.array(list(distinct), np.int32), np.array(list(distinct.values()), np.uint8))
+    hashed = [
+        np.fromiter(map(zlib.crc32, "\n".join(terms).encode(errors="replace").split(b"\n")), np.uint32) & HASH_MASK
+        | field << HASH_BITS
+        for field, terms in ((int(field), terms) for field, terms in fields.items() if terms)
+    ]
+    keys, counts = np.unique(np.concatenate([np.empty(0, np.uint32), *hashed]), return_counts=True)
+    return Counts(keys.astype(np.int32), np.minimum(counts, MAX_COUNT).astype(np.uint8))
 
 
 def text_key(term: str) -> int:

@@ -43,6 +43,7 @@ class Index:
         self._postings = Postings()
         self._row_type = np.dtype([("number", "<i8"), ("time", "<f8"), ("digest", "<u4"), ("lengths", "<f4", fields)])
         self._table = Table(self._row_type)
+        self._scale_table = Table(np.dtype((np.float32, fields)))
         self._idf_keys = np.empty(0, np.int32)
         self._idf = np.empty(0, np.float32)
         self.unseen_idf = 1.0
@@ -76,6 +77,7 @@ class Index:
             idf[terms] = TfidfTransformer().fit(counts[:, teachers].T.astype(np.float32)).idf_
             squares = _with_data(counts, (_SUBLINEAR**2)[counts.data])
             self.documents["lengths"][:, field] = np.sqrt(squares.T @ idf[terms] ** 2)
+        self._scale_table = Table(np.dtype((np.float32, self._fields)))
         seen = ~np.isclose(idf, self.unseen_idf)
         self._idf_keys, self._idf = keys[seen], idf[seen]
 
@@ -92,7 +94,7 @@ class Index:
         products = parts[0].T @ by_field
         for part in parts[1:]:
             products += part.T @ by_field
-        products /= self.documents["lengths"] + TINY
+        products *= self._scales()
         return Overlap(keys, idf, weights, lengths, parts, products)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
@@ -104,6 +106,13 @@ class Index:
         self._table = Table(self._row_type, arrays["documents"])
         self._idf_keys, self._idf, self.unseen_idf = arrays["idf_keys"], arrays["idf"], float(arrays["unseen_idf"])
         self._postings.restore(arrays, len(self._table))
+
+    def _scales(self) -> Floats:
+        """One over each document's lengths. Kept in an array of its own, since every query multiplies by all of it."""
+        if len(self._scale_table) < len(self._table):
+            lengths = self.documents["lengths"][len(self._scale_table) :]
+            self._scale_table.grow(len(lengths))[:] = 1 / (lengths + TINY)
+        return self._scale_table.rows
 
     def _idf_of(self, keys: NDArray[np.int32]) -> Floats:
         positions, found = locate(self._idf_keys, keys)
