@@ -1,6 +1,7 @@
 """What each webhook means for the store. Nothing here writes to GitHub, and all of it is safe to repeat."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ from sqlalchemy.orm import Session
 from bot import intake
 from bot.commands.orders import take_orders
 from bot.comment.render import read_marker
+from bot.github import NotFound
 from bot.service import Service
 from bot.store import answers, jobs, repositories
 from bot.store.tables import Repository
@@ -107,10 +109,11 @@ def _switch_on(session: Session, named: _Repository, installation_id: int | None
 
 def _follow_rename(service: Service, repository: Repository, name: str) -> None:
     """A late event carries the old name, so GitHub is asked which is right."""
-    if name != repository.name:
-        present = service.remote(repository).info().name if service.has_credentials else name
+    if name.lower() != repository.name_key:
+        with suppress(NotFound):
+            name = service.remote(repository).info().name if service.has_credentials else name
         with service.database.write() as session:
-            repositories.rename(session, repository, present)
+            repositories.rename(session, repository, name)
 
 
 def _repository_changed(service: Service, named: _Repository, action: str) -> None:

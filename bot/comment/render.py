@@ -13,7 +13,7 @@ from training_data.records import OWN_COMMENT_PREFIX, Issue
 
 MAX_ERROR_LENGTH = 240
 MAX_TITLE_LENGTH = 256
-MAX_QUOTE_LENGTH = 8000  # only a pin can be this long
+MAX_QUOTE_LENGTH = 4000  # only a pin can be this long, and five must fit GitHub's 65,536 characters
 
 OPENING = "This may already be reported:"
 UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"

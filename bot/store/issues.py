@@ -116,7 +116,7 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
     for issue in issues:
         row = rows.get(issue.number)
         old = fresh.get(issue.number) or (_issue(row) if row else None)
-        if (row and row["deleted"]) or (old and old.updated_at > issue.updated_at):
+        if (row and row["deleted"]) or (old and _is_stale(issue, old)):
             continue
         issue = replace(issue, comments=())
         if old:
@@ -132,6 +132,13 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
             fresh[issue.number] = issue
     _write(session, _ISSUES, [_issue_row(repository_id, issue) for issue in fresh.values()])
     changes.touched.update(fresh)
+
+
+def _is_stale(issue: Issue, stored: Issue) -> bool:
+    """GitHub's clock has whole seconds. Within one, a state that never was closed came before the closing."""
+    if issue.updated_at == stored.updated_at:
+        return issue.is_open and not stored.is_open and issue.state_reason != "reopened"
+    return issue.updated_at < stored.updated_at
 
 
 def _save_comments(session: Session, repository_id: int, comments: list[tuple[int, Comment]], changes: Changes) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from bot.errors import UserError
 from bot.store.database import upsert
-from bot.store.tables import Repository
+from bot.store.tables import Job, Repository
 
 
 def everyone(session: Session) -> list[Repository]:
@@ -63,6 +63,11 @@ def change(session: Session, repository: Repository, **values: Any) -> None:
 
 
 def forget(session: Session, repository: Repository) -> None:
+    """Its rows go with it. Deliveries that are still waiting or parked hold its text too."""
+    for job in session.scalars(select(Job).filter_by(kind="delivery").where(Job.state != "done")).all():
+        about = job.payload["body"].get("repository") or {}
+        if about.get("full_name", "").lower() == repository.name_key:
+            session.delete(job)
     session.execute(delete(Repository).filter_by(id=repository.id))
 
 

@@ -35,6 +35,18 @@ def test_a_shared_root_error_is_enough_on_a_tracker_of_one():
     assert [(match.number, match.same_error) for match in verdict.listed] == [(1, True)]
 
 
+def test_an_error_with_no_failing_word_is_known_by_its_earlier_report():
+    line = "The kettle daemon has yet to publish its brewing schedule"
+    earlier = make_issue(30, "Startup", f"It stops with the following error:\n\n{line}")
+    [match] = verdict_for(make_issue(31, "Help", f"Hello!\n\n{line}\n\nThanks"), earlier).listed
+    assert (match.number, match.shared_error) == (30, line)
+
+
+def test_later_reports_in_a_burst_do_not_make_an_error_common():
+    burst = [make_issue(number, "Help", LOG) for number in range(31, 45)]
+    assert listed(burst[0], make_issue(30, "Footer", LOG), *burst, earlier_only=True) == [30]
+
+
 def test_an_empty_tracker():
     assert triage(make_issue(1, "Help", LOG), build_index(list), {}.get).silence == "no earlier issue resembles it"
 

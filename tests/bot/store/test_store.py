@@ -67,6 +67,23 @@ def test_newer_states_win_and_the_deleted_stay_deleted(service):
     assert [(issue.title, issue.comments) for issue in issues.history(service.database, repository.id)] == [("New", ())]
 
 
+def test_within_one_second_a_closing_is_undone_only_by_a_reopening(service):
+    thread = service.threads(store(service, make_issue(1, closed_at=day(1))))
+    store(service, make_issue(1))
+    assert not thread(1).is_open
+    store(service, make_issue(1, state_reason="reopened"))
+    assert thread(1).is_open
+
+
+def test_forgetting_takes_the_waiting_deliveries_too(service):
+    repository = store(service, make_issue(1))
+    with service.database.write() as session:
+        for name in ("Acme/Widget", "acme/other"):
+            jobs.add_delivery(session, name, "issues", {"repository": {"full_name": name}})
+        repositories.forget(session, repository)
+        assert [job.delivery for job in jobs.pending(session, "delivery")] == ["acme/other"]
+
+
 def test_an_import_adopts_an_id_and_a_reused_name_is_another_repository(service):
     imported = store(service, make_issue(1))
     with service.database.write() as session:
