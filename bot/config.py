@@ -52,6 +52,7 @@ def _listed(value: object) -> object:
 
 _Pattern = Annotated[str, Field(max_length=500), AfterValidator(_compiles)]
 _Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_listed), Field(max_length=100)]
+_Count = Annotated[int, BeforeValidator(str)]  # by way of text, so that `yes` is not taken for 1
 _Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").casefold())]
 _Names = Annotated[frozenset[_Name], BeforeValidator(_listed)]
 _Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
@@ -85,8 +86,8 @@ class KnownIssue(_Section):
 class Config(_Section):
     mode: Annotated[Literal["comment", "commands-only", "dry-run", "off"], BeforeValidator(_mode)] = "comment"
     eagerness: Annotated[Eagerness, BeforeValidator(_keyword)] = "balanced"
-    max_matches: int = Field(3, ge=1, le=5, strict=True)
-    max_workarounds: int = Field(2, ge=0, le=5, strict=True)
+    max_matches: _Count = Field(3, ge=1, le=5)
+    max_workarounds: _Count = Field(2, ge=0, le=5)
     open_candidates: bool = True
     never_suggest_labels: _Names = frozenset()
     ignore: Ignore = Ignore()

@@ -1,7 +1,9 @@
 """The `seenit` command. Results go to standard output; progress, logs and errors go to standard error."""
 
+import io
 import logging
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -65,4 +67,6 @@ def main() -> None:
     # seenit's matrices are small. A pool of threads for each core only costs time and memory.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # issue text comes in every script, and not every terminal does
     seenit()

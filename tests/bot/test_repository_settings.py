@@ -10,7 +10,7 @@ from tests.harness import UNRELATED_REPORT, WATCHER_REPORT
         ("max_matchs: 2", "max_matchs is not a setting (did you mean max_matches?)"),
         ("ignore: {label: [a]}", "ignore.label is not a setting (did you mean labels?)"),
         ("eagerness: loud", "eagerness is 'loud'"),
-        ("max_matches: 0", "max_matches is 0"),
+        ("max_matches: 0", "max_matches is '0'"),
         ("max_matches: yes", "max_matches"),
         ("mode: off\nmode: comment", "line 2: mode is given twice"),
         ("a: [", "not valid YAML"),
