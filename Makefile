@@ -17,6 +17,7 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/lint-imports
 
 $(VENV)/.installed: pyproject.toml
+	@echo "Installing seenit in $(VENV). This takes a minute."
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	@touch $@

@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/seenit.yml, and put the repository that you got seenit from in the last line.
+# Copy this to .github/workflows/seenit.yml, and replace OWNER/seenit with the repository that holds seenit.
 name: seenit
 
 on:

@@ -89,7 +89,11 @@ class _Chooser:
             if len(matches) >= REPORTED_MATCHES and not self._is_strong(candidate):
                 continue
             matches.append(self._match(candidate, [match for match in matches if not match.left_out]))
-        return sorted(matches, key=lambda match: match.left_out is not None)
+        listed = [match for match in matches if not match.left_out]
+        if all(match.same_error for match in listed):
+            # Among reports of one error, the thread where people have been talking is the one to follow.
+            listed.sort(key=lambda match: not self._model.entries[match.number].comments)
+        return [*listed, *(match for match in matches if match.left_out)]
 
     def _precedence(self, candidate: Candidate) -> tuple[bool, bool, float]:
         is_strong = self._is_strong(candidate)

@@ -40,7 +40,9 @@ def draft(visit: Visit, issue: Issue, answer: Answer) -> Draft:
     if reason:
         return Draft(verdict.silenced(reason), None, reason)
     body = render_comment(issue, verdict, visit.config)
-    return Draft(verdict, body, None if body else verdict.silence)
+    is_still_reading = visit.service.has_credentials and not (visit.repository.synced_at or visit.repository.model_id)
+    silence = "seenit is still reading this repository, and will look again" if is_still_reading else verdict.silence
+    return Draft(verdict, body, None if body else silence)
 
 
 def checked_draft(visit: Visit, issue: Issue, answer: Answer) -> Draft:

@@ -13,8 +13,10 @@ MAX_AGE = timedelta(days=2)
 def reason_not_to_start(visit: Visit, issue: Issue) -> str | None:
     ignore = visit.config.ignore
     is_unreadable = visit.may_explain and visit.dry_because  # then the draft is worth having
+    obeys_only = visit.config.mode == "commands-only" and not is_unreadable
     reasons = {
-        "the mode is commands-only": visit.config.mode == "commands-only" and not is_unreadable,
+        "the settings file has a mistake": obeys_only and visit.repository.settings_text is None,
+        "the mode is commands-only": obeys_only,
         "the issue is locked": issue.locked,
         "the issue is closed": not issue.is_open,
         "a bot filed it": is_bot(issue),

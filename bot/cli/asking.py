@@ -22,6 +22,8 @@ from training_data.exports import looks_like_export, parse_export, read_export
 from training_data.github_json import MAX_NUMBER
 from training_data.records import Issue
 
+WORTH_SHOWING = 0.1  # a match that the gate is less sure of is only the nearest, not near
+
 
 @click.command()
 @click.argument("source", metavar="FILE|-", type=click.Path(path_type=Path, allow_dash=True))
@@ -105,7 +107,7 @@ def show_answer(issue: Issue, verdict: Verdict, comment: str | None) -> None:
         show_markdown(comment)
     else:
         say(f"  seenit stays silent: {verdict.silence}.", fg="yellow")
-        for match in verdict.matches:
+        for match in (match for match in verdict.matches if match.confidence >= WORTH_SHOWING):
             say(f"    #{match.number} {match.title} ({how_it_ended(match, verdict.created_at)})", dim=True)
     say()
 

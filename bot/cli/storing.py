@@ -96,7 +96,9 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
                 repository = syncing.locate(service, name)
                 syncing.sync(service, repository, count)
                 return repository, fetched
-            except (NotFound, BadCredentials) as error:
+            except BadCredentials as error:
+                raise UserError(f"GitHub rejects the credentials ({error}): they may be mistyped or expired") from None
+            except NotFound as error:
                 raise UserError(f"Cannot read {name} ({error}): check the name, and {_TOKEN_ADVICE}") from None
             except (RateLimited, Unavailable) as error:
                 failures += 1

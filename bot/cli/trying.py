@@ -105,6 +105,8 @@ def _time(text: str) -> datetime:
 
 def _tracker(source: str) -> tuple[str, list[Issue], Config]:
     name = repository_name(source)
+    if name is None and not Path(source).exists():
+        raise UserError(f"{source} is neither a file nor a repository's OWNER/NAME")
     if name is None or Path(source).exists() or source.lower().endswith((".json", ".jsonl", ".gz")):
         tracker, config = in_filing_order(read_export(Path(source))), Config()
         name = next((repository_of(issue.url) for issue in tracker), None) or Path(source).name

@@ -63,7 +63,7 @@ def not_duplicate(call: Call) -> None:
         for number in withdrawn:
             corrections.record(session, order.repository_id, "distinct", issue.number, number, order.author)
         if not named:
-            answers.change(session, call.answer, dismissed="someone said that it is not a duplicate")
+            answers.change(session, call.answer, dismissed="the comment was withdrawn with /not-duplicate")
 
 
 def similar(call: Call) -> str | None:

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 MAX_COMMANDS = 10
 
 _COMMAND = re.compile(r" {0,3}/(seenit[ \t]+\S+|[a-z-]+)(?:[ \t]+(.*))?", re.IGNORECASE)
+_NEGATION = re.compile(r"^/not[ _-]?(?:a[ _-])?(duplicate|workaround)\b", re.IGNORECASE)  # as people retype it
 _SLASH_LINE = re.compile(r"^( {0,3})/(?=[A-Za-z])", re.MULTILINE)
 _TAG = re.compile("\ue000(\\d{1,9})\ue001")
 
@@ -28,7 +29,7 @@ def find_commands(body: str, names: Collection[str]) -> list[Invocation]:
     starts = list(_lines_that_open_with_a_slash(lines))
     found = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        if command := _COMMAND.fullmatch(lines[start].rstrip()):
+        if command := _COMMAND.fullmatch(_NEGATION.sub(r"/not-\1", lines[start].strip())):
             name = " ".join(command[1].lower().split())
             if name in names or name.split()[0] == "seenit":
                 found.append(Invocation(name, command[2] or "", "\n".join(lines[start + 1 : end]).rstrip()))

@@ -1,7 +1,7 @@
 """One run of the GitHub Action. Its database comes from a cache that may be old or missing."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -10,9 +10,11 @@ from sqlalchemy import delete, select
 
 from bot import events, intake
 from bot.answering.reactions import poll_reactions
+from bot.commands.catalogue import COMMANDS
 from bot.commands.orders import report_retrain
+from bot.comment.render import as_read
 from bot.errors import UserError
-from bot.github import Gone, Moved, NotFound, RateLimited, Unsupported
+from bot.github import SETTINGS_PATH, Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
 from bot.retraining import describe, train_and_store
 from bot.service import Service
 from bot.store import answers, jobs
@@ -44,7 +46,7 @@ class _Budget:
 
 
 def run_action(service: Service, name: str, payload: Mapping[str, Any], repository_name: str) -> str:
-    """Returns one line that says what it did."""
+    """Returns what it did, for the run's log."""
     is_event = name in ("issues", "issue_comment")
     if is_event:
         events.check(name, payload)
@@ -66,11 +68,27 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
     _retrain_if_asked(service, repository, number)
     for job in _pending_issue_jobs(service):  # comments elsewhere that quote what this event changed
         _finish(service, job, must=False)
+    return "\n".join(_account(service, repository, number, (payload.get("comment") or {}).get("id")))
+
+
+def _account(service: Service, repository: Repository, number: int, comment_id: int | None) -> Iterator[str]:
+    """Issue text comes only after "| ", because the runner obeys a line that starts with "::"."""
     with service.database.read() as session:
         answer = answers.find(session, repository.id, number)
+        orders = session.scalars(select(Order).filter_by(repository_id=repository.id, comment_id=comment_id)).all()
+        problem = session.get_one(Repository, repository.id).settings_error
+    if problem:
+        yield f"::warning file={SETTINGS_PATH}::{' '.join(problem.split()).replace('%', '%25')}"
+    for order in orders:
+        name = f"/{order.name}" if order.name in COMMANDS else "A command"
+        yield f"{name} was {'carried out' if order.succeeded else 'refused'}."
     if answer and answer.comment_id:
-        return f"#{number} has seenit's comment."
-    return f"No comment on #{number}{f': {answer.silence}' if answer and answer.silence else ''}."
+        yield f"#{number} has seenit's comment."
+    elif answer and answer.body:
+        yield f"This is a dry run. On #{number}, seenit would have said:"
+        yield from (f"| {line}".replace("##[", "## [") for line in as_read(answer.body).splitlines())
+    else:
+        yield f"No comment on #{number}{f': {answer.silence}' if answer and answer.silence else ''}."
 
 
 def _take_event(service: Service, repository: Repository, name: str, payload: Mapping[str, Any], number: int) -> None:
@@ -135,6 +153,8 @@ def _finish(service: Service, key: str, *, must: bool = True) -> None:
             after = jobs.find(session, key)
         if after is None or after.state == "done" or not must:
             return
+        if (after.error or "").startswith(Forbidden.__name__):
+            raise UserError(f"{after.error}. Give the workflow `permissions: issues: write`")
         if after.state == "parked" or after.run_at > deadline:
             raise UserError(f"Could not finish with the issue: {after.error or 'the rate limit is reached'}")
         time.sleep(max((after.run_at - now()).total_seconds(), 0))

@@ -116,6 +116,7 @@ def test_installing_trains_and_uninstalling_forgets(make_bot, repo, as_app):
     bot, installation = make_bot(**as_app), {"installation": {"id": repo.installation_id}}
     bot.send(Event("installation", {"action": "created", "repositories": [repo.json()], **installation}))
     early = bot.send(repo.open(*WATCHER_REPORT))
+    assert "still reading" in bot.answer(early).silence
     bot.work("slow")
     bot.work()
     assert bot.repository().model_id

@@ -47,6 +47,11 @@ def test_later_reports_in_a_burst_do_not_make_an_error_common():
     assert listed(burst[0], make_issue(30, "Footer", LOG), *burst, earlier_only=True) == [30]
 
 
+def test_among_reports_of_one_error_the_one_with_a_discussion_comes_first():
+    discussed = make_issue(30, "Footer", f"Since the upgrade:\n{LOG}", [make_comment("Looking into it.")])
+    assert listed(make_issue(40, "Help", LOG), discussed, make_issue(31, "Help", LOG)) == [30, 31]
+
+
 def test_an_empty_tracker():
     assert triage(make_issue(1, "Help", LOG), build_index(list), {}.get).silence == "no earlier issue resembles it"
 

@@ -56,6 +56,11 @@ def test_near_misses(body):
     assert found(body) == []
 
 
+@pytest.mark.parametrize("body", ["/not a duplicate", "/Not_Duplicate", "/notduplicate"])
+def test_the_footers_command_as_people_retype_it(body):
+    assert found(body) == [("not-duplicate", "")]
+
+
 def test_there_is_a_limit():
     assert len(found("\n".join(f"/duplicate #{n}" for n in range(100)))) == MAX_COMMANDS
 

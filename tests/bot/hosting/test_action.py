@@ -19,7 +19,7 @@ SCHEDULE = Event("schedule", {"schedule": "0 3 * * *"})
 def action(seenit, github, repo, tmp_path, monkeypatch):
     runs, cache = itertools.count(), tmp_path / "cache"
 
-    def run(event):
+    def run(event, fails=False):
         home, file = tmp_path / f"run-{next(runs)}", tmp_path / "event.json"
         if cache.exists():
             shutil.copytree(cache, home)
@@ -29,10 +29,10 @@ def action(seenit, github, repo, tmp_path, monkeypatch):
             monkeypatch.setenv(f"GITHUB_{name}", str(value))
         monkeypatch.setenv("SEENIT_HOME", str(home))
         monkeypatch.setenv("SEENIT_WRITE_INTERVAL", "0")
-        output = seenit("action").stdout
+        result = seenit("action", fails=fails)
         if event is SCHEDULE:
             shutil.copytree(home, cache, dirs_exist_ok=True)
-        return output
+        return result.stderr if fails else result.stdout
 
     return run
 
@@ -96,6 +96,18 @@ def test_it_tries_again_after_a_502(action, github, repo):
     github.fail(r"POST .*\d/comments", after=True)
     action(repo.open(*WATCHER_REPORT))
     assert repo.answer(13)
+
+
+def test_the_log_shows_the_draft_the_commands_and_the_mistakes(action, github, repo, monkeypatch):
+    monkeypatch.setenv("SEENIT_DRY_RUN", "true")
+    assert "| > sudo sysctl" in action(repo.open(*WATCHER_REPORT))
+    monkeypatch.setenv("SEENIT_DRY_RUN", "false")
+    repo.settings = "eagernes: quiet"
+    log = action(repo.say(13, "/duplicate #3", "reporter")).splitlines()
+    assert log[0].startswith("::warning file=.github/seenit.yml::eagernes is not a setting")
+    assert log[1] == "/duplicate was carried out."
+    github.fail("/permission", 403)
+    assert "permissions: issues: write" in action(repo.say(13, "/seenit why"), fails=True)
 
 
 def test_no_expression_reaches_a_shell():
