@@ -44,15 +44,10 @@ def first_half(name: str) -> Half:
     return Half(name, threads, build_index(threads.values), marks, labels)
 
 
-def fit_ranker(halves: list[Half]) -> dict[str, float]:
-    found = [
-        replace(example, weight=TRACKER_WEIGHTS[half.name])
-        for half in halves
-        for example in examples(
-            half.model, marked_duplicates(half.model, half.marks), half.threads.get, half.model.groups(half.marks)
-        )
-    ]
-    return ranker.fit(found, {}, STIFFNESS)
+def ranker_examples(half: Half) -> list[ranker.Example]:
+    duplicates, groups = marked_duplicates(half.model, half.marks), half.model.groups(half.marks)
+    found = examples(half.model, duplicates, half.threads.get, groups)
+    return [replace(example, weight=TRACKER_WEIGHTS[half.name]) for example in found]
 
 
 def gate_rows(half: Half) -> list[dict]:
@@ -89,7 +84,7 @@ def thresholds_for(half: Half, rows: list[dict], weights: dict[str, float]) -> l
 
 def main() -> None:
     halves = [first_half(name) for name in TRACKERS]
-    ranker_weights = fit_ranker(halves)
+    ranker_weights = ranker.fit([example for half in halves for example in ranker_examples(half)], {}, STIFFNESS)
     for half in halves:
         half.model.weights = replace(half.model.weights, ranker=ranker_weights)
     rows = [gate_rows(half) for half in halves]
