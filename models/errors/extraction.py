@@ -77,6 +77,8 @@ def extract_errors(
     for finding, error in ranked:
         # The weakest signs also mark advice and progress, so they count only where nothing better is found.
         best, best_error = ranked[0]
+        if finding.is_summary and not best.is_summary and best_error.specific:
+            continue
         if finding.strength < Strength.WORDED or finding.strength <= best.strength or not best_error.specific:
             errors.setdefault(error.signature, error)
     return list(islice(errors.values(), MAX_ERRORS))
@@ -114,7 +116,7 @@ def _title_findings(title: str, index: int) -> Iterator[_Finding]:
     marker = signs.MARKER.search(title)
     for text in quoted_errors(title) or ([title[marker.start() :]] if marker else []):
         yield _Finding(text, Strength.MENTIONED, index)
-    if not marker and ": " in title and signs.STOCK_PHRASE.search(title):
+    if not marker and ": " in title and (signs.STOCK_PHRASE.search(title) or " failed: " in title):
         yield _Finding(title, Strength.MENTIONED, index)
 
 

@@ -22,13 +22,16 @@ _COMMON = """
     dial tcp connect getsockopt open stat lstat read write get post exec sh bash zsh enoent eacce errno oserror
 """
 _COMMON_WORDS = frozenset(_COMMON.split())
-_TOKEN = re.compile(rf"<[a-z]+>|{NAME_MARK}[\w.@/+-]*\w|\w+(?:\.\w+)*")
+_TOKEN = re.compile(rf"<[a-z]+>|{NAME_MARK}[\w.@/+:-]*\w|\w+(?:\.\w+)*")
 _CODE = re.compile(r"[a-z]{1,8}\d{3,}|n\d+|h[\da-f]{8}")
 _CAUSE_BREAK = re.compile(
-    r": +| -+> |\b(?:error|err|msg)=|\*\* \([\w.]+\) |\[(?:ERROR|error|FATAL)\] |ERR! |npm error |ed at '"
+    r": +| -+> |\b(?:error|err|msg)=|\*\* \([\w.]+\) |\[(?:ERROR|error|FATAL)\] |ERR! |npm error |(?<=ed at )'"
 )
 # Whatever follows the first sentence of a cause is advice.
-_ADVICE = re.compile(r"(?<=[\w'\")>])[.!?] +(?![^:.]*: )|\(see |; (?![^:]*: )|, (?:did you|see|try) | \[~[\w.]+\]$")
+_ADVICE = re.compile(
+    r"(?<=[\w'\")>])[.!?] +(?![^:.]*(?:rror|ail|ause|eason|etail)[^:.]{0,10}: )|\(see |; (?![^:]*: )|, (?:did you"
+    r"|see|try) | \[~[\w.]+\]$"
+)
 _FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|\b(?:HINT|LINE \d+):).*", re.DOTALL)
 _PANIC_PLACE = re.compile(
     rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
@@ -67,20 +70,30 @@ def describe(text: str, frames: tuple[str, ...] = (), *, is_summary: bool = Fals
     if len(causes) > 1 and " " not in causes[0]:
         causes[0] = re.sub(rf"{NAME_MARK}\S+", "", causes[0])  # the file that the error is in, not what it is about
     chain = [_tokens(cause) for cause in causes]
-    start, weight, telling = len(causes), 0, set[str]()
-    while start and weight < SPECIFIC:
-        start -= 1
-        telling |= _telling(_STOCK_PHRASE.sub(" ", causes[start].lower()))
-        # Saying which thing is missing takes only one word.
-        names_missing_thing = telling and _SOMETHING_MISSING.search(" ".join(causes[start:]))
-        symbols = sum("_" in word for word in telling)  # each counts twice
-        weight = max(len(telling) + symbols, SPECIFIC if names_missing_thing else 0)
+    start, weight = _root_of(causes)
     names = tuple(dict.fromkeys(token[1:] for cause in chain[start:] for token in cause if token[0] == NAME_MARK))
     if is_summary:
         return Error(text, _join(chain), _join(chain[start:]), 0)
     if signs.CRASH.search(": ".join(causes[start:])) or (frames and signs.CRASH.search(text)):
         return Error(text, _join(chain), _join(chain[start:]), 0, (), frames)
     return Error(text, _join(chain), _join(chain[start:]), weight, names, frames)
+
+
+def _root_of(causes: list[str]) -> tuple[int, int]:
+    """Which cause the root starts at, and its weight."""
+    start, weight, telling = len(causes) - 1, 0, set[str]()
+    for place in reversed(range(len(causes))):
+        said = " ".join(causes[place:]).lower()
+        new = _telling(_STOCK_PHRASE.sub(" ", causes[place].lower())) - telling
+        telling |= new
+        start = place if new or len(telling) < SPECIFIC - 1 else start
+        weight = len(telling) + sum("_" in word for word in telling)  # a symbol counts twice
+        if weight >= SPECIFIC or (telling and _SOMETHING_MISSING.search(said)):
+            return start, max(weight, SPECIFIC)  # saying which thing is missing takes only one word
+    if _STOCK_PHRASE.search(said):
+        return start, max(weight, SPECIFIC - 1) if NAME_MARK in said else weight
+    # Two words are enough if they are all that the program had to say, as in "deadlock detected".
+    return start, SPECIFIC if weight == SPECIFIC - 1 and len(causes) > 1 else weight
 
 
 def same_error(first: Error, second: Error) -> bool:
@@ -98,6 +111,8 @@ def same_error(first: Error, second: Error) -> bool:
         return False
     if weight >= UNMISTAKABLE:
         return True
+    if weight == SPECIFIC and _about_different_files(first, second):
+        return False
     shares_a_name = bool(set(first.names) & set(second.names))
     if weight < SPECIFIC and first.names and second.names and not shares_a_name:
         return False
@@ -144,7 +159,8 @@ def _telling(masked: str) -> set[str]:
 
 def _join(causes: list[list[str]]) -> str:
     worded = (" ".join(token for token in cause if token[0] != NAME_MARK) for cause in causes)
-    return f" {CAUSE_MARK} ".join(filter(None, worded))
+    chain = f" {CAUSE_MARK} ".join(cause for cause in worded if cause not in ("", "error", "fatal"))
+    return re.sub(r"(?: (?:in|at|for|from|to|on))+$", "", chain)  # what these led to was masked
 
 
 def _ends_in(error: Error, root: str) -> bool:
@@ -161,6 +177,12 @@ def _share_most_words(first: Error, second: Error) -> bool:
         len(set(one.root.split()) - set(other.chain.split())) <= len(one.root.split()) // 4
         for one, other in ((first, second), (second, first))
     )
+
+
+def _about_different_files(first: Error, second: Error) -> bool:
+    """A short message that names a file is about that file. The other may name another, or a thing in its place."""
+    ours, theirs = ({name for name in error.names if "." in name} for error in (first, second))
+    return ours.isdisjoint(theirs) and bool((ours and theirs) or ((ours or theirs) and first.root != second.root))
 
 
 def _codes(error: Error) -> set[str]:

@@ -47,6 +47,7 @@ _PREFIXES = (
     rf"(?P<klog>[IWEF])\d{{4}} {_TIME} +\d+ [\w.-]+:\d+\]",  # E0418 14:02:11.53 281 executor.go:111]
     rf"[^\W\d]{{3,4}}\.? +\d+ {_TIME} \S+ [\w@.-]+(?:\[\d+\])?:",  # Sep 12 08:12:04 host kubelet[2325]:
     rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",
+    r"\[(?!(?i:err|fatal|emerg|crit|warn|info|debug|notice|help|x\]))(?:[a-z][\w-]{1,20}| *\d+s)\]:?(?= )",  # [cmake]
     r"[\w.]+[-_]\d+ +\|",  # db-1 |
     r"#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
     r"[A-Z], \[[\dT:.-]+ #\d+\]",  # F, [2024-07-09T13:02:44.5 #61] from Ruby
@@ -165,7 +166,7 @@ def _glue(current: Line, last_piece: str, line: Line, widths: set[int]) -> str |
     ending = last_piece.rstrip()[-1]
     if not widths - {0} and (ending == ":" or line.text.endswith(":") or _STARTS_ANEW.match(line.text)):
         return None
-    return None if ending in ".!?;{}'" else "" if last_piece[-1] == " " else " "
+    return None if ending in ".!?;{}'" or signs.SUMMARY.search(line.text) else "" if last_piece[-1] == " " else " "
 
 
 def _ends_inside_token(piece: str) -> bool:

@@ -41,7 +41,7 @@ _VARYING = (
     ("quantity", r"(?<![\w.~])-?\d[\d,]*(?:\.\.\d+)?(?:[a-zA-Zµ]{1,3}\d*){0,3}\b", "<number>"),
     ("generated name", r"(?<![\w.~-])(?=[a-z\d.]*-)(?=[a-z.-]*\d)[a-z][a-z\d.-]*\w", rf"{NAME_MARK}\g<0>"),
     ("quoted symbol", rf"(?i)\b({_SYMBOL_KINDS}):? [\"']([\w./@-]+)[\"']", r"\1 \2"),
-    ("quoted name", r"(?<!\w)(?:\"([a-z][\w./@-]*)\"|['(]([a-z]\w*(?:-\w+)+)[')])", rf"{NAME_MARK}\1\2"),
+    ("quoted name", r"(?<!\w)(?:\"([a-z][\w./@:-]*)\"|['(]([a-z]\w*(?:-\w+)+)[')])", rf"{NAME_MARK}\1\2"),
 )
 _PATTERNS = [(re.compile(pattern), replacement) for _, pattern, replacement in _VARYING]
 

@@ -29,6 +29,9 @@ MARKER = Sign(
     ("[error|[fatal|[emerg|[crit", r"\[(?:ERROR|FATAL|error|emerg|crit)\b[^\]]{0,60}\]"),
     ("npm err|gyp err|err_", r"\b(?:npm|gyp) (?:ERR!|error)|\bERR_[A-Z_]{4,}"),
     (": ", r"E(?<![\w-]E)\d{2,4}: \S"),  # Vim
+    (": ", r"E(?<![\w-]E)(?!RROR|XAMPLE|DIT|XPECT|NV|XCEPT)[A-Z]{4,12}: \S"),  # ENOSPC:
+    # Compilers and shells say where, and need no failing word.
+    (": ", r"\A\S+\.\w+:\d+:\d+: (?!\d|In |in |required |instantiated )\S+ \S+ \S|(?<!\S)\S+: line \d+: \S"),
     ("ora-|sqlstate[", r"\b(?:ORA-\d{5}|SQLSTATE\[\w+\]): \S"),
     ("e: |error", r"\A(?:E: \S|error [A-Z]|Error\t\w+\t)"),  # apt, Yarn, Visual Studio
     ("error ", r"(?:CMake Error|Error from server|Error response from|ERROR \d+ \(\w+\))"),
@@ -57,7 +60,8 @@ STOCK_PHRASES = [phrase.strip() for phrase in _STOCK_PHRASES.split(",")]
 STOCK_PHRASE = Sign(*((phrase, phrase) for phrase in STOCK_PHRASES), flags=re.IGNORECASE)
 # Wording that states a failure in a log, though in prose it may be anyone's opinion.
 FAILURE = _any_of(
-    r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|cannot|can't|could ?n[o']t|unable to|invalid|unknown|unexpected(?:ly)?"
+    r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|exception|cannot|can't|could ?n[o']t|unable to|invalid|unknown"
+    r"|unexpected(?:ly)?"
     r"|unsupported|unrecogni[sz]ed|undefined|unresolved|illegal|denied|refused|forbidden|unauthori[sz]ed|timed out"
     r"|not (?:found|supported|permitted|allowed|defined|recognized|installed|loaded|valid|compatible)|no such"
     r"|corrupt\w*"
@@ -103,16 +107,20 @@ SUMMARY = _any_of(
         r"\ba failure occurred in|\d+ (?:unresolved externals?|errors?(?: found)?|failed)\W*$|\bterminating$"
         r"|^active: failed|lnk1120"
     ),
+    r"did not complete successfully: exit code: (?!1[3-9]\d)|(?:failed|terminated) with (?:an exception|exit code)",
+    r"^failed to compile\W*$|^error in \S+(?: [\d:-]+)?$|compiled with \d+ error|finished: failure",
+    r"^fatal exception: \S+$|\b(?:run|start(?:up)?) failed\W*$",
     r"^crashed thread:|^thread \d+ crashed|waiting for (?:other|unfinished) jobs|^(?:npm|gyp) (?:err!|error)$",
     flags=re.IGNORECASE,
 )
 NOISE = Sign(
     ("deprecat", "deprecat"),
+    ("log:  ", r"\Alog:  "),  # PostgreSQL's level for routine events
     (
         "warn|note|help|hint|info|notice|tip|debug",
         r"\A\W*(?:\w+ )?(?:warn(?:ing)?|note|help|hint|info|notice|tip|debug)\b\]?[:! ](?! +\w*(?:fail|unhealthy))",
     ),
-    ("warning|note|help", r"\d:? (?:warning|note|help)(?: \w+)?:|\wwarning: "),
+    ("warning|note|help", r"(?:\d:?| :) (?:warning|note|help)(?: \w+)?:|\wwarning: "),
     (
         "$ |% |❯ |> |# |**|[",
         r"\A(?:(?:\$|%|❯|>>>|ps [a-z]:\S*>|#{1,6}) |\*\*.*\*\*:?$|[-*] \[[ x]\])",
