@@ -24,6 +24,10 @@ class Remote:
         self._routes = routes
         self._before_write = before_write
 
+    @property
+    def has_credentials(self) -> bool:
+        return not self._routes.session.credentials.is_anonymous
+
     def info(self) -> RepositoryInfo:
         return self._routes.locate()
 
