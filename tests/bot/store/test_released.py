@@ -1,6 +1,8 @@
-"""What each release stored must open whole. Every file holds the sample tracker after the same few events."""
+"""What a release stored must open whole, and the service must carry on from it. Release 270c7fd wrote these files."""
 
 import gzip
+import itertools
+import json
 from pathlib import Path
 
 import pytest
@@ -9,11 +11,39 @@ from bot.store import answers, issues, versions
 from tests.harness import WATCHER_REPORT
 from tests.support import make_issue
 
+RELEASED = Path(__file__).with_name("released")
 
-@pytest.mark.parametrize("released", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.name)
-def test_a_released_database_opens_whole(released, tmp_path, make_bot):
-    (tmp_path / "home").mkdir()
-    (tmp_path / "home" / "seenit.db").write_bytes(gzip.decompress(released.read_bytes()))
+
+@pytest.fixture
+def restore(tmp_path):
+    def unpack(name):
+        (tmp_path / "home").mkdir()
+        (tmp_path / "home" / "seenit.db").write_bytes(gzip.decompress((RELEASED / f"{name}.db.gz").read_bytes()))
+
+    return unpack
+
+
+@pytest.fixture
+def repo(github, monkeypatch):
+    """GitHub as it stood when the service of the release was stopped."""
+    state = json.loads(gzip.decompress((RELEASED / "schema-1-in-service.github.json.gz").read_bytes()))
+    monkeypatch.setattr("tests.fake_github.state._ids", itertools.count(6_000_000_000))  # clear of those in the file
+    repo = github.add()
+    repo.id = state["id"]
+    repo.issues = {issue["number"]: issue for issue in state["issues"]}
+    repo.comments = {comment["id"]: comment for comment in state["comments"]}
+    return repo
+
+
+@pytest.fixture
+def upgraded(restore, make_bot, repo):
+    """#13 and #17 have comments. That of #14 was rejected, of #15 muted and of #16 deleted. #3 and #9 have pins."""
+    restore("schema-1-in-service")
+    return make_bot(DATABASE_URL="")
+
+
+def test_the_database_of_a_dry_run_opens_whole(restore, make_bot):
+    restore("schema-1")
     bot = make_bot(SEENIT_GITHUB_TOKEN="", DATABASE_URL="")
     service, repository = bot.service, bot.repository()
     assert len(list(issues.history(service.database, repository.id))) == 12
@@ -24,3 +54,32 @@ def test_a_released_database_opens_whole(released, tmp_path, make_bot):
     assert service.triage(repository, make_issue(99, *WATCHER_REPORT)).workarounds[0].text == "Use polling."
     bot.work()  # a delivery was still waiting
     assert bot.answer(14).silence
+
+
+def test_the_model_and_the_record_are_kept(upgraded):
+    assert len(versions.load(upgraded.service.database, upgraded.repository().model_id)) == 11
+    assert upgraded.record() == answers.Record(answered=5, comments=5, confirmed=0, rejected=2)
+
+
+def test_the_waiting_job_is_done(upgraded, repo):
+    upgraded.work()
+    assert repo.duplicate_of[13] == 3
+
+
+def test_a_posted_comment_is_edited_and_not_posted_again(upgraded, repo):
+    [before] = repo.answers(17)
+    upgraded.send(repo.edit(17, body=WATCHER_REPORT[1]))
+    assert [(each["id"], "[#3]" in each["body"]) for each in repo.answers(17)] == [(before["id"], True)]
+
+
+@pytest.mark.parametrize(("like", "pinned"), [(13, "teapot serve --poll"), (17, "Pick another port.")])
+def test_the_pins_hold(upgraded, repo, like, pinned):
+    body = repo.answer(upgraded.send(repo.open("Help", repo.issues[like]["body"], by="newcomer")))
+    assert body.index("chosen by a maintainer") < body.index(pinned)
+
+
+@pytest.mark.parametrize(("number", "reason"), [(14, "/not-duplicate"), (15, "muted"), (16, "someone deleted")])
+def test_a_comment_that_was_sent_away_stays_away(upgraded, repo, number, reason):
+    upgraded.send(repo.edit(number, title="Preview is still dead"))
+    assert repo.answer(number) is None
+    assert reason in upgraded.answer(number).silence
