@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from benchmarks.data import TRACKERS, marked_pairs, read_tracker
-from models.backtest import replay
+from models.evaluation.backtest import replay
 from training_data.groups import Groups
 from training_data.records import Issue
 

@@ -21,10 +21,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.data import read_tracker, tracker_path
-from bot.comment.render import render_comment
-from bot.config import Config
+from bot.answering.wording import render_comment
 from bot.service import Service
-from bot.settings import Settings
+from bot.settings.environment import Settings
+from bot.settings.repository import Config
 from bot.store import issues as stored_issues
 from bot.store import jobs, repositories
 from tests.fake_github import FakeGitHub

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 
-from bot.config import Config, parse_config
 from bot.github import GitHub, Remote
-from bot.settings import Settings
-from bot.shelf import Shelf
+from bot.learning.cache import Shelf
+from bot.settings.environment import Settings
+from bot.settings.repository import Config, parse_config
 from bot.store import corrections, issues
 from bot.store.database import open_database
 from bot.store.tables import Repository

@@ -13,10 +13,10 @@ from pathlib import Path
 import requests
 from sqlalchemy import update
 
+from bot.ingest.sync import locate, sync
 from bot.service import Service
 from bot.store import answers, jobs, repositories
 from bot.store.tables import Account, Job, now
-from bot.sync import locate, sync
 from bot.web.app import create_app
 from bot.web.webhook import signature_of
 from bot.work.runner import drain

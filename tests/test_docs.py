@@ -7,8 +7,8 @@ import pytest
 
 from bot.cli import seenit
 from bot.commands.catalogue import help_table
-from bot.config import Config, Ignore, KnownIssue, parse_config
-from bot.settings import Settings
+from bot.settings.environment import Settings
+from bot.settings.repository import Config, Ignore, KnownIssue, parse_config
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from models.backtest import replay
+from models.evaluation.backtest import replay
 from models.workarounds import find_workarounds
 from tests.harness import clean_environment
 from tests.support import SHARED, needs_shared

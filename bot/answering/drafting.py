@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from bot.answering.context import Visit
 from bot.answering.silence import reason_not_to_start
 from bot.answering.sources import refresh_comments, refresh_issue
-from bot.comment.render import read_marker, render_comment
+from bot.answering.wording import read_marker, render_comment
 from bot.store.tables import Answer
-from bot.visit import Visit
 from models.verdict import Verdict
 from training_data.records import Issue
 

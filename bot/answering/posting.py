@@ -5,13 +5,13 @@ from typing import Any
 
 import structlog
 
+from bot.answering.context import Visit
 from bot.answering.drafting import Draft, checked_draft, draft
 from bot.answering.sources import refresh_issue, store_comments
-from bot.comment.render import read_marker
+from bot.answering.wording import read_marker
 from bot.github import Forbidden, NotFound, Rejected
 from bot.store import answers
 from bot.store.tables import Answer, now
-from bot.visit import Visit
 from training_data.records import Comment
 
 log = structlog.get_logger(__name__)

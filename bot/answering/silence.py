@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
+from bot.answering.context import Visit
 from bot.store.tables import now
-from bot.visit import Visit
 from training_data.people import is_bot
 from training_data.records import GHOST, Comment, Issue
 

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot import intake
+from bot.answering.context import Visit
 from bot.github import Gone, IsPullRequest, Moved, NotFound
+from bot.ingest import threads as intake
 from bot.store import issues
-from bot.visit import Visit
 from training_data.records import Comment
 
 

@@ -14,12 +14,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from sqlalchemy.exc import DBAPIError
 
-from bot.comment.markdown import visible
-from bot.comment.render import as_read
+from bot.answering.safe_markdown import visible
+from bot.answering.wording import as_read
 from bot.errors import UserError
 from bot.github import GitHubError
 from bot.service import Service
-from bot.settings import load_settings
+from bot.settings.environment import load_settings
 from bot.store import repositories
 from bot.store.tables import Repository
 from models.secrets import mask_secrets

@@ -2,12 +2,12 @@
 
 import re
 
-from bot import intake
 from bot.answering.posting import answer_issue
+from bot.answering.safe_markdown import inline_text
+from bot.answering.wording import read_marker
 from bot.commands.registry import Call, Command, Refusal
-from bot.comment.markdown import inline_text
-from bot.comment.render import read_marker
 from bot.github import Gone, IsPullRequest, Moved, NotFound, Role
+from bot.ingest import threads as intake
 from bot.store import answers, corrections
 from bot.store.tables import Answer
 from training_data.links import cited_issues

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bot.answering.context import Visit
 from bot.github import Role
 from bot.store.tables import Answer, Order
-from bot.visit import Visit
 from training_data.records import Issue
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from bot import intake
 from bot.answering.sources import refresh_comments
 from bot.commands.registry import Call, Command, Refusal
 from bot.github import Role
+from bot.ingest import threads as intake
 from bot.store import answers, corrections
 from bot.store.corrections import Kind
 from training_data.links import cited_issues

@@ -8,18 +8,19 @@ from typing import Any
 
 from sqlalchemy import delete, select
 
-from bot import events, intake
 from bot.answering.reactions import poll_reactions
+from bot.answering.wording import as_read
 from bot.commands.catalogue import COMMANDS
-from bot.commands.orders import report_retrain
-from bot.comment.render import as_read
+from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github import SETTINGS_PATH, Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
-from bot.retraining import describe, train_and_store
+from bot.ingest import events
+from bot.ingest import threads as intake
+from bot.ingest.sync import locate, store_comments, sync
+from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
 from bot.store import answers, jobs
 from bot.store.tables import Order, Repository, now
-from bot.sync import locate, store_comments, sync
 from bot.work.runner import run
 
 HOURLY_LIMIT = 1000  # for all of the repository's workflows together

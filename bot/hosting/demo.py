@@ -11,10 +11,10 @@ from typing import NamedTuple
 from flask import Flask
 from pydantic import SecretStr
 
-from bot import intake
-from bot.retraining import train_and_store
+from bot.ingest import threads as intake
+from bot.learning.retraining import train_and_store
 from bot.service import Service
-from bot.settings import Settings
+from bot.settings.environment import Settings
 from bot.store import answers, issues, repositories
 from bot.store.tables import Answer, now
 from bot.web.app import create_app

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.config import ConfigError, parse_config
 from bot.errors import UserError
 from bot.github import SETTINGS_PATH, Forbidden, GitHub, GitHubError
 from bot.hosting.manifest import EVENTS
 from bot.service import Service
-from bot.settings import Settings
+from bot.settings.environment import Settings
+from bot.settings.repository import ConfigError, parse_config
 from bot.store import jobs, repositories, versions
 from bot.store.tables import Repository
 from bot.web.health import STUCK_AFTER

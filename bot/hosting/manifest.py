@@ -14,7 +14,7 @@ from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bot.github import SETTINGS_PATH, GitHub, GitHubError
-from bot.settings import CREDENTIALS_FILE, Settings
+from bot.settings.environment import CREDENTIALS_FILE, Settings
 from bot.web.filters import style_sheet
 
 # `single_file` lets the App read the settings file and none of the code.

@@ -12,7 +12,7 @@ from waitress.server import create_server
 
 from bot.errors import UserError
 from bot.service import Service
-from bot.settings import Settings
+from bot.settings.environment import Settings
 from bot.web.app import create_app
 from bot.web.webhook import MAX_BODY_BYTES
 from bot.work.broker import Waker, celery_app

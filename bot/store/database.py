@@ -17,7 +17,7 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
-from bot.settings import Settings, reveal
+from bot.settings.environment import Settings, reveal
 
 # Shorter than the ten seconds that GitHub waits for a webhook's answer.
 WAIT_SECONDS = 8

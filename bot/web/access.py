@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete, select
 
 from bot.service import Service
-from bot.settings import reveal
+from bot.settings.environment import reveal
 from bot.store.database import upsert
 from bot.store.tables import Secret, SignInAttempt, now
 

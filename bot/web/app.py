@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from bot.errors import UserError
 from bot.service import Service
-from bot.settings import reveal
+from bot.settings.environment import reveal
 from bot.web.access import access_routes, signing_key
 from bot.web.filters import add_filters
 from bot.web.health import health_routes

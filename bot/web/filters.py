@@ -8,8 +8,8 @@ from jinja2 import Environment
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from bot.comment.markdown import block_quote, shortened
-from bot.comment.render import as_read, how_it_ended
+from bot.answering.safe_markdown import block_quote, shortened
+from bot.answering.wording import as_read, how_it_ended
 from models.secrets import mask_secrets
 
 

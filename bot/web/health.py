@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from bot.service import Service
-from bot.settings import reveal
+from bot.settings.environment import reveal
 from bot.store import jobs, repositories
 from bot.store.tables import Answer, now
 

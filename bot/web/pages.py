@@ -7,8 +7,8 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from bot.comment.render import render_comment
-from bot.pasted import pasted_report
+from bot.answering.pasted import pasted_report
+from bot.answering.wording import render_comment
 from bot.service import Service
 from bot.store import answers, corrections, issues, jobs, repositories, versions
 from bot.store.tables import Answer, Repository, now

@@ -12,7 +12,7 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot import events
+from bot.ingest import events
 from bot.service import Service
 from bot.store import jobs
 

@@ -8,7 +8,7 @@ import structlog
 from celery import Celery
 
 from bot.errors import UserError
-from bot.settings import Settings, reveal
+from bot.settings.environment import Settings, reveal
 from bot.work.schedule import EVERY
 
 IN_MEMORY = "memory://localhost/"

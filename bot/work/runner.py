@@ -13,7 +13,7 @@ from bot.github import GitHubError, RateLimited, Unavailable
 from bot.service import Service
 from bot.store import jobs, pacing
 from bot.store.tables import Job, now
-from bot.work.kinds import NotNow, give_up, perform
+from bot.work.handlers import NotNow, give_up, perform
 from models.secrets import mask_secrets
 
 FIRST_RETRY = timedelta(seconds=2)

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from models import training
-from models.backtest import replay
+from models.evaluation.backtest import replay
+from models.evaluation.scorecard import score
 from models.matching.weights import shipped_weights
 from models.policy import Policy
-from models.scorecard import score
 from models.triage import triage
 from tests.support import day, invented_tracker
 from training_data.history import as_of

@@ -4,8 +4,8 @@ import pytest
 
 from bot.answering.reactions import poll_reactions
 from bot.commands.catalogue import COMMANDS
-from bot.commands.orders import REPLIES_PER_HOUR
-from bot.retraining import train_and_store
+from bot.commands.running import REPLIES_PER_HOUR
+from bot.learning.retraining import train_and_store
 from bot.store.answers import Record
 from tests.harness import UNRELATED_REPORT, WATCHER_REPORT, number_of
 

@@ -6,7 +6,7 @@ import stat
 import pytest
 import requests
 
-from bot.settings import load_settings, reveal
+from bot.settings.environment import load_settings, reveal
 from tests.harness import eventually, free_port
 
 

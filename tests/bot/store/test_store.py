@@ -8,11 +8,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import func, select, text, update
 
-from bot import intake
 from bot.errors import UserError
-from bot.retraining import train_and_store
+from bot.ingest import threads as intake
+from bot.learning.retraining import train_and_store
 from bot.service import Service
-from bot.settings import load_settings
+from bot.settings.environment import load_settings
 from bot.store import issues, jobs, repositories, versions
 from bot.store.tables import Base, ModelPart
 from models.policy import Policy

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from datetime import timedelta
 
-from bot import events, intake
+from bot.answering.context import begin_visit
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
 from bot.answering.silence import MAX_AGE
-from bot.commands.orders import acknowledge_orders, report_retrain, run_orders
+from bot.commands.running import acknowledge_orders, report_retrain, run_orders
 from bot.github import GitHubError, Gone, Moved
-from bot.retraining import train_in_child
+from bot.ingest import events
+from bot.ingest import threads as intake
+from bot.ingest.sync import locate, sync
+from bot.learning.retraining import train_in_child
 from bot.service import Service
 from bot.store import answers, jobs
 from bot.store.tables import Job, Repository, now
-from bot.sync import locate, sync
-from bot.visit import begin_visit
 
 # A sync stands back when this few of the hour's requests are left, and keeps them for triage.
 REQUESTS_KEPT_FOR_TRIAGE = 300

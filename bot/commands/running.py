@@ -10,6 +10,7 @@ import structlog
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from bot.answering.context import Visit
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
 from bot.commands.registry import Call, Command, Refusal
@@ -17,7 +18,6 @@ from bot.github import Forbidden, Role
 from bot.store import answers, jobs
 from bot.store.database import upsert
 from bot.store.tables import Order, Repository, now
-from bot.visit import Visit
 from training_data.people import is_bot
 from training_data.records import GHOST, OWN_COMMENT_PREFIX, Comment, Issue
 

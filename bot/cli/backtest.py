@@ -9,20 +9,20 @@ from pathlib import Path
 
 import click
 
-from bot.cli.asking import show_answer
-from bot.cli.storing import sync_with_progress
+from bot.answering.wording import render_comment
+from bot.cli.ingest import sync_with_progress
+from bot.cli.queries import show_answer
 from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, watched
-from bot.comment.render import render_comment
-from bot.config import Config
 from bot.errors import UserError
 from bot.hosting.demo import Demo, run_demo
 from bot.hosting.processes import listen, port_of
-from bot.report import html_report
 from bot.service import Service
-from bot.settings import load_settings
+from bot.settings.environment import load_settings
+from bot.settings.repository import Config
 from bot.store import answers, issues, repositories
-from models.backtest import Replayed, in_filing_order, replay
-from models.scorecard import Scorecard, samples, score
+from bot.web.report import html_report
+from models.evaluation.backtest import Replayed, in_filing_order, replay
+from models.evaluation.scorecard import Scorecard, samples, score
 from training_data.exports import read_export
 from training_data.links import repository_of
 from training_data.records import Issue

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.orm import Session
 
-from bot import intake
-from bot.commands.orders import take_orders
-from bot.comment.render import read_marker
+from bot.answering.wording import read_marker
+from bot.commands.running import take_orders
 from bot.github import NotFound
+from bot.ingest import threads as intake
 from bot.service import Service
 from bot.store import answers, jobs, repositories
 from bot.store.tables import Repository

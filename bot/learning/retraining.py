@@ -6,9 +6,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 
+from bot.learning.cache import up_to_date_model
 from bot.service import Service
-from bot.settings import load_settings
-from bot.shelf import up_to_date_model
+from bot.settings.environment import load_settings
 from bot.store import issues, repositories, versions
 from bot.store.tables import Repository, StoredModel, now
 from models.training import Figures, Retrained, build_index, retrain

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.config import Config, ConfigError, parse_config
+from bot.settings.repository import Config, ConfigError, parse_config
 from tests.harness import UNRELATED_REPORT, WATCHER_REPORT
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from bot.cli.terminal import REPOSITORY, counted, json_option, open_repository, repo_option, say, say_json, show_table
-from bot.config import ConfigError, parse_config
 from bot.errors import UserError
-from bot.settings import load_settings
+from bot.settings.environment import load_settings
+from bot.settings.repository import ConfigError, parse_config
 from bot.store import jobs as queue
 from bot.store import repositories, versions
 from bot.store.database import open_database

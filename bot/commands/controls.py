@@ -1,7 +1,7 @@
 """/retrain, and the /seenit commands that report on the bot or silence it."""
 
+from bot.answering.safe_markdown import code_span, inline_text, link, shortened
 from bot.commands.registry import Call, Command
-from bot.comment.markdown import code_span, inline_text, link, shortened
 from bot.github import SETTINGS_PATH, Role
 from bot.store import answers, issues, jobs
 from bot.store.tables import StoredModel, now

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import click
 
-from bot import importing, retraining
-from bot import sync as syncing
 from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, watched
-from bot.commands.orders import report_retrain
+from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github import BadCredentials, NotFound, RateLimited, Unavailable
+from bot.ingest import importing
+from bot.ingest import sync as syncing
+from bot.learning import retraining
 from bot.service import Service
-from bot.settings import load_settings
+from bot.settings.environment import load_settings
 from bot.store import issues, jobs
 from bot.store.tables import Repository, now
 from bot.work.runner import holding

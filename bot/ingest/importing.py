@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot import intake
 from bot.errors import UserError
+from bot.ingest import threads as intake
 from bot.service import Service
 from bot.store import issues, repositories
 from bot.store.tables import Repository

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader
 
-from bot.comment.render import render_comment
-from bot.config import Config
+from bot.answering.wording import render_comment
+from bot.settings.repository import Config
 from bot.web.filters import add_filters, style_sheet
-from models.backtest import Replayed
+from models.evaluation.backtest import Replayed
+from models.evaluation.scorecard import Scorecard, samples
 from models.recurring import recurring_errors
-from models.scorecard import Scorecard, samples
 from models.training import build_index
 from training_data.records import Issue
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import structlog
 
-from bot.config import Config, ConfigError, parse_config
 from bot.github import SETTINGS_PATH, Forbidden, Remote
 from bot.service import Service
+from bot.settings.repository import Config, ConfigError, parse_config
 from bot.store import jobs, repositories
 from bot.store.tables import Repository
 from training_data.records import Issue

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.comment.markdown import block_quote, code_span, inline_text, link, shortened
-from bot.config import Config, KnownIssue
+from bot.answering.safe_markdown import block_quote, code_span, inline_text, link, shortened
+from bot.settings.repository import Config, KnownIssue
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
 from training_data.records import OWN_COMMENT_PREFIX, Issue

@@ -12,14 +12,14 @@ import click
 
 from bot.cli.terminal import say
 from bot.errors import UserError
-from bot.events import PayloadError
 from bot.hosting import processes
 from bot.hosting.action import run_action
 from bot.hosting.doctor import examine
 from bot.hosting.manifest import setup_app
+from bot.ingest.events import PayloadError
 from bot.logs import configure_logging
 from bot.service import Service
-from bot.settings import CREDENTIALS_FILE, load_settings
+from bot.settings.environment import CREDENTIALS_FILE, load_settings
 
 _PORT = click.IntRange(0, 65535)
 

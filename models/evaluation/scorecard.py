@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from models.backtest import Replayed
+from models.evaluation.backtest import Replayed
 from models.policy import Eagerness
 from training_data.groups import Groups
 from training_data.marks import find_marks

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from bot import intake
+from bot.answering.context import refresh_settings
 from bot.answering.silence import MAX_AGE
-from bot.commands.orders import take_orders
-from bot.comment.render import read_marker
+from bot.answering.wording import read_marker
+from bot.commands.running import take_orders
 from bot.github import NotFound, Page, Remote, Unsupported
+from bot.ingest import threads as intake
 from bot.service import Service
 from bot.store import answers, issues, jobs, repositories
 from bot.store.tables import Repository, now
-from bot.visit import refresh_settings
 from training_data.records import Comment
 
 Comments = list[tuple[int, Comment]]

@@ -1,0 +1,1 @@
+"""Webhooks, syncs and imports: the one way from GitHub into the store."""

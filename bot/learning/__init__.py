@@ -1,0 +1,1 @@
+"""Each repository's model: keeping it in memory, asking it, and retraining it."""

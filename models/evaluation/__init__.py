@@ -1,0 +1,1 @@
+"""Replays a tracker's past, and scores what seenit would have said."""
