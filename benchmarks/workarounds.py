@@ -13,7 +13,7 @@ from typing import NamedTuple
 from benchmarks.data import LABELS, TRACKERS, read_rows, read_tracker, tracker_path
 from models.workarounds import pool_workarounds
 from models.workarounds.classifier import save_weights
-from models.workarounds.features import entries_of
+from models.workarounds.features import thread_of
 from models.workarounds.fitting import Example, example_of, fit
 from tests.support import make_comment, make_issue
 from training_data.records import Issue
@@ -30,9 +30,9 @@ class Thread(NamedTuple):
     borderline: list[str]
 
     def examples(self) -> list[Example]:
-        entries = entries_of(self.issue)
+        posts = thread_of(self.issue)
         targets = dict.fromkeys(self.borderline, ARGUABLE) | dict.fromkeys(self.sure, 1.0)
-        return [example_of(entries, at, targets.get(entry.post.url, 0.0)) for at, entry in enumerate(entries)]
+        return [example_of(posts, at, targets.get(each.post.url, 0.0)) for at, each in enumerate(posts)]
 
 
 def labelled_threads() -> list[Thread]:
@@ -50,10 +50,10 @@ def sentence_examples(name: str) -> list[Example]:
     issues = {issue.number: issue for issue in read_tracker(name)}
     examples = []
     for row in read_rows(LABELS / f"{name}.sentences.jsonl"):
-        entries = entries_of(issues[int(row["post"].partition("#")[0])])
-        at = next(at for at, entry in enumerate(entries) if entry.post.url.endswith(f"/{row['post']}"))
-        whole = example_of(entries, at, {"workaround": 1.0, "arguable": ARGUABLE, "none": 0.0}[row["label"]])
-        starts = [sentence.start for sentence in entries[at].reading.sentences]
+        posts = thread_of(issues[int(row["post"].partition("#")[0])])
+        at = next(at for at, each in enumerate(posts) if each.post.url.endswith(f"/{row['post']}"))
+        whole = example_of(posts, at, {"workaround": 1.0, "arguable": ARGUABLE, "none": 0.0}[row["label"]])
+        starts = [sentence.start for sentence in posts[at].content.sentences]
         examples.append(Example([whole.rows[bisect_right(starts, row["start"]) - 1]], whole.target))
     return examples
 
@@ -68,7 +68,7 @@ def extra_examples(without: object = None) -> list[Example]:
 def written_examples() -> list[Example]:
     lines = (LABELS / "written-comments.txt").read_text(encoding="utf-8").splitlines()
     return [
-        example_of(entries_of(make_issue(1, comments=[make_comment(line[2:].replace(r"\n", "\n"))])), 1, line[0] == "+")
+        example_of(thread_of(make_issue(1, comments=[make_comment(line[2:].replace(r"\n", "\n"))])), 1, line[0] == "+")
         for line in lines
         if not line.startswith("#")
     ]

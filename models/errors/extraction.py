@@ -7,12 +7,22 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 
-from models.errors import signs
 from models.errors.frames import frames_of, heads_a_trace, is_frame
 from models.errors.identity import UNMISTAKABLE, Error, describe, recognise
 from models.errors.lines import Line, Setting, read_lines
 from models.errors.patterns import TimedPatterns
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
+from models.errors.vocabulary import (
+    ANNOUNCEMENT,
+    CRASH,
+    EXCEPTION,
+    FIRST_PERSON,
+    MARKER,
+    NOISE,
+    SOURCE_CODE,
+    STOCK_PHRASE,
+    SUMMARY,
+)
 
 MAX_ERRORS = 8
 # A log with more distinct failures than this is read at both ends.
@@ -39,7 +49,7 @@ class _Finding:
     @cached_property
     def is_summary(self) -> bool:
         last = self.text.rpartition("\n")[2].lower()
-        summary = signs.SUMMARY.search(last)
+        summary = SUMMARY.search(last)
         # A summary that goes on to give the cause is no longer one.
         return last.endswith(":") or (summary is not None and len(last[summary.end() :].partition(": ")[2].split()) < 5)
 
@@ -51,7 +61,7 @@ _WORTH_READING = re.compile(
     r"|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
 )
 _CAUSE = re.compile(r"Caused by:|---> |\[cause\]:")
-_BARE_EXCEPTION = re.compile(rf"{signs.EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
+_BARE_EXCEPTION = re.compile(rf"{EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
 _LEADS_TO_DETAIL = re.compile(r":$|: mismatched types$|^Execution failed for task|^Error compiling")
 _DETAIL_BULLET = re.compile(r"(?:>|\d{1,2}:|[-*•]) +")
 _EXPECTATION = re.compile(r"\bexpected .*, found .*")
@@ -113,10 +123,10 @@ def _rank(pair: tuple[_Finding, Error]) -> tuple[bool, bool, bool, int, int, int
 
 def _title_findings(title: str, index: int) -> Iterator[_Finding]:
     title = title[:1000]
-    marker = signs.MARKER.search(title)
+    marker = MARKER.search(title)
     for text in quoted_errors(title) or ([title[marker.start() :]] if marker else []):
         yield _Finding(text, Strength.MENTIONED, index)
-    if not marker and ": " in title and (signs.STOCK_PHRASE.search(title) or " failed: " in title):
+    if not marker and ": " in title and (STOCK_PHRASE.search(title) or " failed: " in title):
         yield _Finding(title, Strength.MENTIONED, index)
 
 
@@ -130,7 +140,7 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
             continue
         if custom.search(text):
             yield _Finding(text, Strength.CUSTOM, index)
-        elif in_traceback and _BARE_EXCEPTION.match(text) and not signs.NOISE.search(text):
+        elif in_traceback and _BARE_EXCEPTION.match(text) and not NOISE.search(text):
             yield _Finding(text, Strength.STATED, index)
             in_traceback = False
         elif _WORTH_READING.search(text.lower()) and (found := _read(line)):
@@ -146,37 +156,37 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
             yield _Finding(text, Strength.STATED, index)
         elif is_announced and _could_be_a_message(line):
             yield _Finding(text, Strength.ANNOUNCED, index)
-        is_announced = line.setting is Setting.BARE and bool(signs.ANNOUNCEMENT.search(text[-60:]))
+        is_announced = line.setting is Setting.BARE and bool(ANNOUNCEMENT.search(text[-60:]))
         in_traceback = in_traceback or text.startswith(('File "', "Traceback ("))
 
 
 def _could_be_a_message(line: Line) -> bool:
     text = line.text
-    if line.setting is Setting.SOURCE or signs.NOISE.search(text) or signs.SOURCE_CODE.search(text) or is_frame(text):
+    if line.setting is Setting.SOURCE or NOISE.search(text) or SOURCE_CODE.search(text) or is_frame(text):
         return False
-    return len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", text)) >= 4 and not signs.FIRST_PERSON.search(text)
+    return len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", text)) >= 4 and not FIRST_PERSON.search(text)
 
 
 def _read(line: Line) -> list[tuple[str, Strength]]:
     text = _message_of(line)
-    is_marked = bool(signs.MARKER.search(line.text))
+    is_marked = bool(MARKER.search(line.text))
     if not (is_marked or line.level or text == "Caused by:" or states_failure(text) or ": " in text):
         return []
-    if signs.NOISE.search(text) or is_frame(text) or (line.level in ("i", "d", "t", "n") and not is_marked):
+    if NOISE.search(text) or is_frame(text) or (line.level in ("i", "d", "t", "n") and not is_marked):
         return []
     if text == "Caused by:":
         return [(text, Strength.STATED)]
     if line.setting is Setting.BARE and not line.level and not (reads_as_log(text) or reads_as_log(line.text)):
         mentioned = quoted_errors(text) or filter(None, [unquoted_error(text)])
         return [(message, Strength.MENTIONED) for message in mentioned]
-    if signs.SOURCE_CODE.search(text) and not _opens_with_marker(text.lstrip("*- ")):
+    if SOURCE_CODE.search(text) and not _opens_with_marker(text.lstrip("*- ")):
         return []
     strength = _strength(line, text, is_marked)
     return [(text, strength)] if strength else []
 
 
 def _opens_with_marker(text: str) -> bool:
-    marker = signs.MARKER.search(text)
+    marker = MARKER.search(text)
     return marker is not None and marker.start() == 0
 
 
@@ -184,15 +194,15 @@ def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:
     if line.level in ("f", "c", "p") or (is_marked and line.level not in ("w", "i", "d")):
         is_service_log = line.level == "e" and not text.lstrip("[").startswith("ERR")
         return Strength.ROUTINE if is_service_log else Strength.STATED
-    if signs.CRASH.search(text) and signs.STOCK_PHRASE.search(text):
+    if CRASH.search(text) and STOCK_PHRASE.search(text):
         return Strength.STATED
     if line.setting is Setting.SOURCE and not reads_as_log(text):
         return None
     if line.level in ("e", "s") or is_marked:
         return Strength.ROUTINE
-    if " " not in text or not states_failure(text) or signs.FIRST_PERSON.search(text):
+    if " " not in text or not states_failure(text) or FIRST_PERSON.search(text):
         return None
-    return Strength.ROUTINE if signs.STOCK_PHRASE.search(text) or text.count(": ") > 1 else Strength.WORDED
+    return Strength.ROUTINE if STOCK_PHRASE.search(text) or text.count(": ") > 1 else Strength.WORDED
 
 
 def _message_of(line: Line) -> str:
@@ -217,7 +227,5 @@ def _with_detail(message: str, lines: list[Line], index: int) -> str:
     elif below and _DETAIL_BULLET.match(below[0].text):
         details = [line.text for line in below if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]
     else:
-        details = [line.text for line in below[:1] if not signs.MARKER.search(line.text) and not is_frame(line.text)]
-    return "\n".join(
-        [message, *(text for text in details if any(map(str.isalpha, text)) and not signs.NOISE.search(text))]
-    )
+        details = [line.text for line in below[:1] if not MARKER.search(line.text) and not is_frame(line.text)]
+    return "\n".join([message, *(text for text in details if any(map(str.isalpha, text)) and not NOISE.search(text))])

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from models.errors import signs
 from models.errors.masking import NAME_MARK, mask
+from models.errors.vocabulary import CRASH, STOCK_PHRASE, STOCK_PHRASES
 
 # Counted in telling words. A root takes in its wrappers until it has this many.
 SPECIFIC = 3
@@ -36,7 +36,7 @@ _FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|\b(?:HINT|LINE \d+):).*",
 _PANIC_PLACE = re.compile(
     rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
 )
-_STOCK_PHRASE = re.compile("|".join(signs.STOCK_PHRASES))
+_ANY_STOCK_PHRASE = re.compile("|".join(STOCK_PHRASES))
 _SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
 _THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
 # A language's own complaint about a value says more by its place than by its words.
@@ -74,7 +74,7 @@ def describe(text: str, frames: tuple[str, ...] = (), *, is_summary: bool = Fals
     names = tuple(dict.fromkeys(token[1:] for cause in chain[start:] for token in cause if token[0] == NAME_MARK))
     if is_summary:
         return Error(text, _join(chain), _join(chain[start:]), 0)
-    if signs.CRASH.search(": ".join(causes[start:])) or (frames and signs.CRASH.search(text)):
+    if CRASH.search(": ".join(causes[start:])) or (frames and CRASH.search(text)):
         return Error(text, _join(chain), _join(chain[start:]), 0, (), frames)
     return Error(text, _join(chain), _join(chain[start:]), weight, names, frames)
 
@@ -84,13 +84,13 @@ def _root_of(causes: list[str]) -> tuple[int, int]:
     start, weight, telling = len(causes) - 1, 0, set[str]()
     for place in reversed(range(len(causes))):
         said = " ".join(causes[place:]).lower()
-        new = _telling(_STOCK_PHRASE.sub(" ", causes[place].lower())) - telling
+        new = _telling(_ANY_STOCK_PHRASE.sub(" ", causes[place].lower())) - telling
         telling |= new
         start = place if new or len(telling) < SPECIFIC - 1 else start
         weight = len(telling) + sum("_" in word for word in telling)  # a symbol counts twice
         if weight >= SPECIFIC or (telling and _SOMETHING_MISSING.search(said)):
             return start, max(weight, SPECIFIC)  # saying which thing is missing takes only one word
-    if _STOCK_PHRASE.search(said):
+    if _ANY_STOCK_PHRASE.search(said):
         return start, max(weight, SPECIFIC - 1) if NAME_MARK in said else weight
     # Two words are enough if they are all that the program had to say, as in "deadlock detected".
     return start, SPECIFIC if weight == SPECIFIC - 1 and len(causes) > 1 else weight
@@ -167,7 +167,7 @@ def _ends_in(error: Error, root: str) -> bool:
     """Whether `error` holds the root and does not go on to a deeper cause. It may go on to a remark."""
     _, found, rest = f" {error.chain} ".rpartition(f" {root} ")
     same_cause, _, deeper = rest.partition(CAUSE_MARK)
-    goes_deeper = _telling(deeper) or signs.STOCK_PHRASE.search(deeper)
+    goes_deeper = _telling(deeper) or STOCK_PHRASE.search(deeper)
     return bool(found) and not (goes_deeper and len(_telling(same_cause)) < SPECIFIC - 1)
 
 

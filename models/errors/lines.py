@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from models.errors import signs
+from models.errors.vocabulary import FIRST_PERSON, SUMMARY, TALKS_OF_OUTPUT
 
 # Longer lines are read in pieces of this size, which keeps every pattern's time linear in the whole.
 MAX_LINE = 2000
@@ -78,10 +78,8 @@ def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
         elif line.setting is not Setting.BARE:
             is_introduced, is_pasted = False, bool(line.level)
         else:
-            is_pasted = (
-                (is_introduced or is_pasted) and "`" not in line.text and not signs.FIRST_PERSON.search(line.text)
-            )
-            is_introduced = bool(_INTRODUCES.search(line.text[-12:]) and signs.TALKS_OF_OUTPUT.search(line.text))
+            is_pasted = (is_introduced or is_pasted) and "`" not in line.text and not FIRST_PERSON.search(line.text)
+            is_introduced = bool(_INTRODUCES.search(line.text[-12:]) and TALKS_OF_OUTPUT.search(line.text))
             line.setting = Setting.PASTED if is_pasted else Setting.BARE
         yield line
 
@@ -166,7 +164,7 @@ def _glue(current: Line, last_piece: str, line: Line, widths: set[int]) -> str |
     ending = last_piece.rstrip()[-1]
     if not widths - {0} and (ending == ":" or line.text.endswith(":") or _STARTS_ANEW.match(line.text)):
         return None
-    return None if ending in ".!?;{}'" or signs.SUMMARY.search(line.text) else "" if last_piece[-1] == " " else " "
+    return None if ending in ".!?;{}'" or SUMMARY.search(line.text) else "" if last_piece[-1] == " " else " "
 
 
 def _ends_inside_token(piece: str) -> bool:

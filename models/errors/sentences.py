@@ -2,7 +2,7 @@
 
 import re
 
-from models.errors import signs
+from models.errors.vocabulary import FAILURE, FIRST_PERSON, MARKER, SOURCE_CODE, STOCK_PHRASE
 
 MIN_WORDS = 3
 
@@ -29,62 +29,62 @@ def quoted_errors(sentence: str) -> list[str]:
     return [
         text
         for text in spans
-        if len(text.split()) >= (2 if signs.MARKER.search(text) else MIN_WORDS)
-        and (signs.MARKER.search(text) or states_failure(text))
-        and not signs.SOURCE_CODE.search(text)
+        if len(text.split()) >= (2 if MARKER.search(text) else MIN_WORDS)
+        and (MARKER.search(text) or states_failure(text))
+        and not SOURCE_CODE.search(text)
     ]
 
 
 def unquoted_error(sentence: str) -> str | None:
     """One that a program's own marker or its chain of causes gives away."""
-    marker = signs.MARKER.search(sentence)
+    marker = MARKER.search(sentence)
     if not marker and ": " not in sentence:
         return None
-    sign = marker or signs.STOCK_PHRASE.search(sentence)
+    sign = marker or STOCK_PHRASE.search(sentence)
     starts = [found.end() for found in _INTRODUCTION.finditer(sentence)]
     if not sign:
         # With no sign but a failing word, the error must be introduced and must look like a chain.
         introduced = (sentence[start:] for start in starts[:5])
-        texts = (_until_end(text) for text in introduced if signs.FAILURE.match(text))
+        texts = (_until_end(text) for text in introduced if FAILURE.match(text))
         return next((text for text in texts if _CHAIN.search(text)), None)
     start = max((start for start in starts if start <= sign.start()), default=None)
-    if marker and (start is None or signs.FIRST_PERSON.search(sentence, start, marker.start())):
+    if marker and (start is None or FIRST_PERSON.search(sentence, start, marker.start())):
         start = marker.start()
     if start is None:
         return None
     text = _until_end(sentence[start:])
-    is_own_voice = signs.FIRST_PERSON.search(text) or text.endswith(":")
+    is_own_voice = FIRST_PERSON.search(text) or text.endswith(":")
     return text if len(text.split()) >= MIN_WORDS and not is_own_voice and (marker or _CHAIN.search(text)) else None
 
 
 def states_failure(text: str) -> bool:
-    return bool(signs.FAILURE.search(text) or signs.STOCK_PHRASE.search(text))
+    return bool(FAILURE.search(text) or STOCK_PHRASE.search(text))
 
 
 def reads_as_log(text: str) -> bool:
     """Whether a line with no markup is a program's output rather than a person's sentence."""
-    marker = signs.MARKER.search(text)
-    if not marker and _PROGRAM_VOICE.match(text) and not signs.FIRST_PERSON.search(text):
+    marker = MARKER.search(text)
+    if not marker and _PROGRAM_VOICE.match(text) and not FIRST_PERSON.search(text):
         return not text.endswith("?")
     if not marker and ": " not in text:
         return False
-    stock_phrase = signs.STOCK_PHRASE.search(text)
-    sign = marker or stock_phrase or signs.FAILURE.search(text)
+    stock_phrase = STOCK_PHRASE.search(text)
+    sign = marker or stock_phrase or FAILURE.search(text)
     if not sign:
         return False
     before = text[: sign.start()]
-    if signs.FIRST_PERSON.search(before) or _INTRODUCTION.search(before.partition(": ")[0] + ": ") or "：" in before:
+    if FIRST_PERSON.search(before) or _INTRODUCTION.search(before.partition(": ")[0] + ": ") or "：" in before:
         return False
     if marker:
         return "`" not in before.lstrip("`") and not re.search(r"(?:\b[A-Za-z]+,? ){4}$", before.partition(": ")[0])
-    if signs.FIRST_PERSON.search(text) or text.endswith((":", "?")) or "`" in text:
+    if FIRST_PERSON.search(text) or text.endswith((":", "?")) or "`" in text:
         return False
     return bool(stock_phrase) or not _is_labelled_remark(text)
 
 
 def _is_labelled_remark(text: str) -> bool:
     """Like "Expected: it fails" or "This is invalid: see below", which have one colon and start as a sentence does."""
-    starts_as_sentence = re.match(r"(?:[-*] |\d\. )?[A-Z][A-Za-z']*[ :,]", text) and not signs.FAILURE.match(text)
+    starts_as_sentence = re.match(r"(?:[-*] |\d\. )?[A-Z][A-Za-z']*[ :,]", text) and not FAILURE.match(text)
     return bool(starts_as_sentence) and text.count(": ") < 2
 
 

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import repeat
 from pathlib import Path
 
-from models.workarounds.features import Entry, post_features, sentence_features
+from models.workarounds.features import ThreadPost, post_features, sentence_features
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 FORMAT_VERSION = 1
@@ -39,13 +39,13 @@ def save_weights(weights: Weights) -> None:
     WEIGHTS_FILE.write_text(json.dumps(content, indent=0, sort_keys=True) + "\n", encoding="utf-8")
 
 
-def rate(entries: Sequence[Entry], index: int, weights: Weights) -> Rating:
-    scores = [_total(sentence_features(sentence), weights) for sentence in entries[index].reading.sentences]
+def rate(thread: Sequence[ThreadPost], index: int, weights: Weights) -> Rating:
+    scores = [_total(sentence_features(sentence), weights) for sentence in thread[index].content.sentences]
     if not scores:
         return Rating(-math.inf, scores)
     best = max(scores)
     soft_maximum = best + math.log(sum(math.exp(SHARPNESS * (score - best)) for score in scores)) / SHARPNESS
-    return Rating(soft_maximum + _total(post_features(entries, index), weights), scores)
+    return Rating(soft_maximum + _total(post_features(thread, index), weights), scores)
 
 
 def _total(features: Iterable[str], weights: Weights) -> float:

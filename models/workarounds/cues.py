@@ -1,7 +1,7 @@
 """Words and word pairs that play the same part in a sentence, whatever the project is about.
 
 The model weighs the order of these parts ("changing ... solved"), so what it learns about one verb
-carries over to the others. Apostrophes are left out, as in `reading.words_of`; "_" joins a pair.
+carries over to the others. Apostrophes are left out, as in `post_text.words_of`; "_" joins a pair.
 """
 
 _PHRASES = {

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from models.matching.words import STOP_WORDS
 from models.workarounds.cues import CUES
-from models.workarounds.reading import Kind, Reading, Sentence, read
+from models.workarounds.post_text import Kind, PostText, Sentence, split_post
 from models.workarounds.shapes import ADVICE, CURES, shapes_of
 from training_data.people import is_bot
 from training_data.records import Issue, Post
@@ -18,24 +18,24 @@ MAX_VOTE_STEPS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ThreadPost:
     """A person's post in a thread, read."""
 
     issue: Issue
     post: Post
-    reading: Reading
+    content: PostText
 
 
-def entries_of(issue: Issue) -> list[Entry]:
+def thread_of(issue: Issue) -> list[ThreadPost]:
     """The report and the comments, oldest first, without those of bots."""
-    entries = []
+    thread = []
     earlier_lines: set[str] = set()
     for post in (issue, *issue.comments):
         if not is_bot(post):
-            reading = read(post.body, earlier_lines)
-            earlier_lines |= reading.repeatable_lines()
-            entries.append(Entry(issue, post, reading))
-    return entries
+            content = split_post(post.body, earlier_lines)
+            earlier_lines |= content.repeatable_lines()
+            thread.append(ThreadPost(issue, post, content))
+    return thread
 
 
 def sentence_features(sentence: Sentence) -> set[str]:
@@ -63,25 +63,25 @@ def sentence_features(sentence: Sentence) -> set[str]:
     }
 
 
-def post_features(entries: Sequence[Entry], index: int) -> set[str]:
-    return {f"@{name}" for name in _post_features(entries, index)}
+def post_features(thread: Sequence[ThreadPost], index: int) -> set[str]:
+    return {f"@{name}" for name in _post_features(thread, index)}
 
 
-def _post_features(entries: Sequence[Entry], index: int) -> Iterator[str]:
-    entry = entries[index]
-    post, reading = entry.post, entry.reading
+def _post_features(thread: Sequence[ThreadPost], index: int) -> Iterator[str]:
+    posted = thread[index]
+    post, content = posted.post, posted.content
     yield "post"
-    yield "report" if post is entry.issue else "reporter" if post.author == entry.issue.author else "other"
-    yield f"sentences {len(reading.sentences).bit_length()}"
+    yield "report" if post is posted.issue else "reporter" if post.author == posted.issue.author else "other"
+    yield f"sentences {len(content.sentences).bit_length()}"
     if post.by_maintainer:
         yield "maintainer"
-    if Kind.CODE in reading.kinds:
+    if Kind.CODE in content.kinds:
         yield "code"
-    if post is not entry.issue:
-        yield f"thread of {min(len(entries).bit_length(), 5)}"
-    if post is not entry.issue:
+    if post is not posted.issue:
+        yield f"thread of {min(len(thread).bit_length(), 5)}"
+    if post is not posted.issue:
         yield from (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
-    for reply in entries[index + 1 : index + 2]:
+    for reply in thread[index + 1 : index + 2]:
         if reply.post.author != post.author:
-            opening = reply.reading.sentences[:2]
+            opening = reply.content.sentences[:2]
             yield from (f"reply {CUES[word]}" for each in opening for word in each.words[:MAX_WORDS] if word in CUES)

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
 from models.workarounds.classifier import SHARPNESS, Weights
-from models.workarounds.features import Entry, post_features, sentence_features
+from models.workarounds.features import ThreadPost, post_features, sentence_features
 
 # How far a weight is expected to stray from zero, by the first character of its feature's name.
 SPREADS = {"!": 1.0, ":": 0.15, "@": 0.3, "#": 0.55}
@@ -29,9 +29,9 @@ class Example:
     target: float  # 1 for a workaround, 0 for none, between them for an arguable one
 
 
-def example_of(entries: Sequence[Entry], index: int, target: float) -> Example:
-    shared = post_features(entries, index)
-    return Example([sentence_features(sentence) | shared for sentence in entries[index].reading.sentences], target)
+def example_of(thread: Sequence[ThreadPost], index: int, target: float) -> Example:
+    shared = post_features(thread, index)
+    return Example([sentence_features(sentence) | shared for sentence in thread[index].content.sentences], target)
 
 
 def fit(examples: Sequence[Example]) -> Weights:

@@ -8,9 +8,9 @@ from models.secrets import mask_secrets
 from models.verdict import Workaround
 from models.workarounds.classifier import Weights, rate, shipped_weights
 from models.workarounds.cues import CUES
-from models.workarounds.features import Entry, entries_of
-from models.workarounds.reading import Kind, read
-from models.workarounds.replies import Candidate, count_replies, runs_of_words
+from models.workarounds.features import ThreadPost, thread_of
+from models.workarounds.post_text import Kind, split_post
+from models.workarounds.replies import Suggestion, count_replies, runs_of_words
 from models.workarounds.safety import caution_for, is_a_patch, is_downvoted, is_hidden, links_to_download
 from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import trim, whole_or_trimmed
@@ -35,64 +35,64 @@ def pool_workarounds(
 ) -> list[Workaround]:
     """What could be quoted from a group's threads: pins, then the rest, best first."""
     weights, threads = weights or shipped_weights(), list(threads)
-    candidates = [candidate for issue in threads for candidate in _candidates(entries_of(issue), weights)]
+    suggestions = [suggestion for issue in threads for suggestion in _suggestions(thread_of(issue), weights)]
     pins = [pin for issue in threads for pin in corrections.pins.get(issue.number, ())]
     found: list[Workaround] = []
-    for workaround in (*_pinned(pins, threads, candidates, weights), *_ranked(candidates)):
+    for workaround in (*_pinned(pins, threads, suggestions, weights), *_ranked(suggestions)):
         if workaround.url not in corrections.banned and not any(_repeats(workaround, other) for other in found):
             found.append(workaround)
     return found
 
 
-def _candidates(entries: Sequence[Entry], weights: Weights) -> list[Candidate]:
-    ratings = {index: rate(entries, index, weights) for index in range(len(entries))}
-    candidates = {
+def _suggestions(thread: Sequence[ThreadPost], weights: Weights) -> list[Suggestion]:
+    ratings = {index: rate(thread, index, weights) for index in range(len(thread))}
+    suggestions = {
         # Votes on a report say "me too", not "this helped".
-        index: Candidate(entries[index], rating, entries[index].post.upvotes * isinstance(entries[index].post, Comment))
+        index: Suggestion(thread[index], rating, thread[index].post.upvotes * isinstance(thread[index].post, Comment))
         for index, rating in ratings.items()
-        if rating.log_odds >= WORTH_FOLLOWING and (index or _may_hold_one(entries[index]))
+        if rating.log_odds >= WORTH_FOLLOWING and (index or _may_hold_one(thread[index]))
     }
-    count_replies(entries, candidates)
-    return list(candidates.values())
+    count_replies(thread, suggestions)
+    return list(suggestions.values())
 
 
-def _may_hold_one(entry: Entry) -> bool:
+def _may_hold_one(posted: ThreadPost) -> bool:
     """In a report, advice to "you" comes from the template or a pasted log. A reporter tells what helped."""
-    return entry.post is not entry.issue or any(
+    return posted.post is not posted.issue or any(
         CURES.intersection(shapes_of(sentence.words))
         or "workaround" in map(CUES.get, (*sentence.heading, *sentence.words))
-        for sentence in entry.reading.sentences
+        for sentence in posted.content.sentences
     )
 
 
-def _merit(candidate: Candidate) -> float:
-    replies = PER_PERSON * (candidate.confirmed - candidate.failed / 2)
-    return candidate.rating.log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + candidate.upvotes)
+def _merit(suggestion: Suggestion) -> float:
+    replies = PER_PERSON * (suggestion.confirmed - suggestion.failed / 2)
+    return suggestion.rating.log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
 
 
-def _ranked(candidates: list[Candidate]) -> Iterator[Workaround]:
-    quotable = [candidate for candidate in candidates if _merit(candidate) >= QUOTABLE]
-    for candidate in sorted(quotable, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True):
-        issue, post, reading = candidate.entry.issue, candidate.entry.post, candidate.entry.reading
+def _ranked(suggestions: list[Suggestion]) -> Iterator[Workaround]:
+    quotable = [suggestion for suggestion in suggestions if _merit(suggestion) >= QUOTABLE]
+    for suggestion in sorted(quotable, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True):
+        issue, post, content = suggestion.posted.issue, suggestion.posted.post, suggestion.posted.content
         if is_hidden(post) or is_downvoted(post) or is_a_patch(post):
             continue
-        text = trim(reading, candidate.rating.sentence_scores)
-        offers_download = links_to_download("\n".join([text, *reading.only(Kind.PROSE)]), issue.url)
+        text = trim(content, suggestion.rating.sentence_scores)
+        offers_download = links_to_download("\n".join([text, *content.only(Kind.PROSE)]), issue.url)
         if text and (post.by_maintainer or not offers_download):
-            yield _workaround(issue, post, text, candidate)
+            yield _workaround(issue, post, text, suggestion)
 
 
 def _pinned(
-    pins: list[Pin], threads: list[Issue], candidates: list[Candidate], weights: Weights
+    pins: list[Pin], threads: list[Issue], suggestions: list[Suggestion], weights: Weights
 ) -> Iterator[Workaround]:
     posts = {post.url: (issue, post) for issue in threads for post in (issue, *issue.comments) if not is_hidden(post)}
     for pin in pins:
         if pin.url in posts:
-            entry = Entry(*posts[pin.url], read(posts[pin.url][1].body))
-            text = pin.text or whole_or_trimmed(entry.reading, rate([entry], 0, weights).sentence_scores)
-            counted = next((candidate for candidate in candidates if candidate.entry.post.url == pin.url), None)
+            posted = ThreadPost(*posts[pin.url], split_post(posts[pin.url][1].body))
+            text = pin.text or whole_or_trimmed(posted.content, rate([posted], 0, weights).sentence_scores)
+            counted = next((suggestion for suggestion in suggestions if suggestion.posted.post.url == pin.url), None)
             if text:
-                yield _workaround(entry.issue, entry.post, text, counted, pinned=True)
+                yield _workaround(posted.issue, posted.post, text, counted, pinned=True)
 
 
 def _repeats(workaround: Workaround, earlier: Workaround) -> bool:
@@ -101,7 +101,7 @@ def _repeats(workaround: Workaround, earlier: Workaround) -> bool:
     return is_same_post or len(ours & theirs) > SAME_ADVICE * len(ours)
 
 
-def _workaround(issue: Issue, post: Post, text: str, counted: Candidate | None, pinned: bool = False) -> Workaround:
+def _workaround(issue: Issue, post: Post, text: str, counted: Suggestion | None, pinned: bool = False) -> Workaround:
     return Workaround(
         url=post.url,
         number=issue.number,

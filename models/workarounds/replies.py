@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from models.matching.words import STOP_WORDS
 from models.workarounds.classifier import Rating
-from models.workarounds.features import Entry
-from models.workarounds.reading import Kind
+from models.workarounds.features import ThreadPost
+from models.workarounds.post_text import Kind
 from models.workarounds.shapes import CURES, shapes_of
 from training_data.records import GHOST, Post
 
@@ -53,10 +53,10 @@ class Stance(Enum):
 
 
 @dataclass(slots=True, eq=False)
-class Candidate:
+class Suggestion:
     """A post that may hold a workaround, and what became of it."""
 
-    entry: Entry
+    posted: ThreadPost
     rating: Rating
     upvotes: int = 0
     outcomes: dict[str, bool] = field(default_factory=dict)  # by person: whether it worked, as they last said
@@ -70,7 +70,7 @@ class Candidate:
         return len(self.outcomes) - self.confirmed
 
     def record(self, person: str, worked: bool) -> None:
-        if person != person_of(self.entry.post):
+        if person != person_of(self.posted.post):
             self.outcomes[person] = worked
 
 
@@ -78,8 +78,8 @@ def person_of(post: Post) -> str:
     return post.url if post.author == GHOST else post.author.casefold()
 
 
-def stance_of(entry: Entry) -> Stance | None:
-    said = [" ".join(sentence.words) for sentence in entry.reading.sentences]
+def stance_of(posted: ThreadPost) -> Stance | None:
+    said = [" ".join(sentence.words) for sentence in posted.content.sentences]
     stated = [sentence for sentence in said if not _SUPPOSED.search(sentence)]
     for sentence in stated:
         if _FAILED.search(sentence):
@@ -95,41 +95,41 @@ def runs_of_words(lines: Iterable[str]) -> set[tuple[str, ...]]:
 
 
 class _Addresses:
-    """The ways in which a reply can point at an earlier candidate."""
+    """The ways in which a reply can point at an earlier suggestion."""
 
     def __init__(self) -> None:
-        self._by_run: dict[tuple[str, ...], Candidate] = {}
-        self._by_name: dict[str, Candidate] = {}
+        self._by_run: dict[tuple[str, ...], Suggestion] = {}
+        self._by_name: dict[str, Suggestion] = {}
 
-    def add(self, candidate: Candidate) -> None:
-        post = candidate.entry.post
-        for run in runs_of_words(candidate.entry.reading.only(Kind.PROSE, Kind.CODE)):
-            self._by_run.setdefault(run, candidate)
-        self._by_name.update(dict.fromkeys([person_of(post), *_PERMALINK.findall(post.url)], candidate))
+    def add(self, suggestion: Suggestion) -> None:
+        post = suggestion.posted.post
+        for run in runs_of_words(suggestion.posted.content.only(Kind.PROSE, Kind.CODE)):
+            self._by_run.setdefault(run, suggestion)
+        self._by_name.update(dict.fromkeys([person_of(post), *_PERMALINK.findall(post.url)], suggestion))
 
-    def named_by(self, reply: Entry) -> Candidate | None:
-        prose = "\n".join(reply.reading.only(Kind.PROSE)).casefold()
+    def named_by(self, reply: ThreadPost) -> Suggestion | None:
+        prose = "\n".join(reply.content.only(Kind.PROSE)).casefold()
         found = [self._by_name.get(link) for link in _PERMALINK.findall(prose)]
-        found += [self._by_run.get(run) for run in sorted(runs_of_words(reply.reading.only(Kind.QUOTED)))]
+        found += [self._by_run.get(run) for run in sorted(runs_of_words(reply.content.only(Kind.QUOTED)))]
         found += [self._by_name.get(login) for login in _MENTION.findall(prose)]
-        return max(filter(None, found), key=lambda candidate: candidate.rating.log_odds, default=None)
+        return max(filter(None, found), key=lambda suggestion: suggestion.rating.log_odds, default=None)
 
 
-def count_replies(entries: Sequence[Entry], candidates: dict[int, Candidate]) -> None:
-    """Records each reply with the candidate that it is about. `candidates` is keyed by index into `entries`."""
+def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestion]) -> None:
+    """Records each reply with the suggestion that it is about. `suggestions` is keyed by index into `thread`."""
     addresses = _Addresses()
     topic, topic_index = None, 0
-    for index in range(min(candidates, default=len(entries)), len(entries)):
-        entry, own = entries[index], candidates.get(index)
-        target = addresses.named_by(entry)
-        stance = _stance_towards(target, entry) if target else None
-        if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(entry):
-            target, stance = topic, stance_of(entry) if _follows_on(entry, topic) else None
+    for index in range(min(suggestions, default=len(thread)), len(thread)):
+        posted, own = thread[index], suggestions.get(index)
+        target = addresses.named_by(posted)
+        stance = _stance_towards(target, posted) if target else None
+        if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(posted):
+            target, stance = topic, stance_of(posted) if _follows_on(posted, topic) else None
         if target and stance in (Stance.WORKED, Stance.FAILED):
-            target.record(person_of(entry.post), stance is Stance.WORKED)
+            target.record(person_of(posted.post), stance is Stance.WORKED)
             topic, topic_index = target, index
-            if own and stance is Stance.WORKED and (_restates(entry, target) or not _has_own_cure(entry)):
-                target.upvotes += candidates.pop(index).upvotes  # an echo counts for the original
+            if own and stance is Stance.WORKED and (_restates(posted, target) or not _has_own_cure(posted)):
+                target.upvotes += suggestions.pop(index).upvotes  # an echo counts for the original
                 continue
         if own:
             addresses.add(own)
@@ -137,30 +137,30 @@ def count_replies(entries: Sequence[Entry], candidates: dict[int, Candidate]) ->
                 topic, topic_index = own, index
 
 
-def _stance_towards(target: Candidate, reply: Entry) -> Stance | None:
+def _stance_towards(target: Suggestion, reply: ThreadPost) -> Stance | None:
     """Thanks alone may be politeness. Thanks from someone who passes the steps on is a confirmation."""
     stance = stance_of(reply)
     return Stance.WORKED if stance is Stance.THANKS and _restates(reply, target) else stance
 
 
-def _restates(reply: Entry, original: Candidate) -> bool:
-    ours, theirs = (runs_of_words(entry.reading.only(Kind.PROSE, Kind.CODE)) for entry in (reply, original.entry))
+def _restates(reply: ThreadPost, original: Suggestion) -> bool:
+    ours, theirs = (runs_of_words(posted.content.only(Kind.PROSE, Kind.CODE)) for posted in (reply, original.posted))
     return len(ours & theirs) >= RUN_OF_WORDS
 
 
-def _has_own_cure(entry: Entry) -> bool:
+def _has_own_cure(posted: ThreadPost) -> bool:
     """Whether it says by what means the problem went away, and not only that it did."""
-    said = {" ".join(sentence.words): sentence.words for sentence in entry.reading.sentences}
+    said = {" ".join(sentence.words): sentence.words for sentence in posted.content.sentences}
     return any(
         _NAMES_A_MEANS.search(text) and (re.search(r"\b(?:fix|solve)", text) or CURES.intersection(shapes_of(words)))
         for text, words in said.items()
     )
 
 
-def _follows_on(entry: Entry, topic: Candidate) -> bool:
-    reading = entry.reading
-    if Kind.QUOTED in reading.kinds or any("PERSON" in sentence.words for sentence in reading.sentences):
+def _follows_on(posted: ThreadPost, topic: Suggestion) -> bool:
+    content = posted.content
+    if Kind.QUOTED in content.kinds or any("PERSON" in sentence.words for sentence in content.sentences):
         return False
-    opening = [word for sentence in reading.sentences[:2] for word in sentence.words]
-    theirs = {word for sentence in topic.entry.reading.sentences for word in sentence.words if word.islower()}
+    opening = [word for sentence in content.sentences[:2] for word in sentence.words]
+    theirs = {word for sentence in topic.posted.content.sentences for word in sentence.words if word.islower()}
     return bool(_REFERS_BACK.search(" ".join(opening))) or len(theirs.intersection(opening) - STOP_WORDS) >= 2

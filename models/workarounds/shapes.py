@@ -1,6 +1,6 @@
 """Shapes of sentence that advice and its look-alikes take. The model learns what each is worth.
 
-They read a sentence as `reading.words_of` gives it: lower case, no punctuation, and placeholders in capitals.
+They read a sentence as `post_text.words_of` gives it: lower case, no punctuation, and placeholders in capitals.
 """
 
 import re

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 
 from markdown_it import MarkdownIt
 
-from models.workarounds.reading import Kind, Reading
+from models.workarounds.post_text import Kind, PostText
 
 MAX_CHARACTERS = 1500
 MAX_LINES = 40
@@ -38,35 +38,35 @@ class _Block:
     is_quotable: bool
 
 
-def trim(reading: Reading, scores: Sequence[float]) -> str:
-    """The passage around the best of `reading.sentences`, which `scores` rates. Empty if there is none."""
-    blocks = list(_blocks(reading))
+def trim(content: PostText, scores: Sequence[float]) -> str:
+    """The passage around the best of `content.sentences`, which `scores` rates. Empty if there is none."""
+    blocks = list(_blocks(content))
     if not scores:
-        return _whole(reading, blocks)
+        return _whole(content, blocks)
     best = max(range(len(scores)), key=scores.__getitem__)
-    anchor = reading.sentences[best]
+    anchor = content.sentences[best]
     index = next((at for at, block in enumerate(blocks) if block.end > anchor.start and block.is_quotable), None)
     if index is None:
         return ""
-    good = [s.start for s, score in zip(reading.sentences, scores, strict=True) if score >= scores[best] - SCORE_MARGIN]
-    start, end = _within(reading, blocks[index], best, good)
-    if not _fits(reading.text[start:end]):
+    good = [s.start for s, score in zip(content.sentences, scores, strict=True) if score >= scores[best] - SCORE_MARGIN]
+    start, end = _within(content, blocks[index], best, good)
+    if not _fits(content.text[start:end]):
         return ""
     if end == blocks[index].end:
-        end = _extend_forward(reading.text, start, blocks[index:], good)
+        end = _extend_forward(content.text, start, blocks[index:], good)
     if start == blocks[index].start:
-        start = _extend_back(reading.text, end, blocks[: index + 1])
-    return _finish(reading.text[start:end])
+        start = _extend_back(content.text, end, blocks[: index + 1])
+    return _finish(content.text[start:end])
 
 
-def whole_or_trimmed(reading: Reading, scores: Sequence[float]) -> str:
+def whole_or_trimmed(content: PostText, scores: Sequence[float]) -> str:
     """For a post that a maintainer chose: all of its author's own text, if that fits."""
-    return _whole(reading, list(_blocks(reading))) or trim(reading, scores)
+    return _whole(content, list(_blocks(content))) or trim(content, scores)
 
 
-def _whole(reading: Reading, blocks: list[_Block]) -> str:
+def _whole(content: PostText, blocks: list[_Block]) -> str:
     own = [block for block in blocks if block.is_quotable]
-    text = reading.text[own[0].start : own[-1].end] if own else ""
+    text = content.text[own[0].start : own[-1].end] if own else ""
     return _finish(text) if _fits(text) else ""
 
 
@@ -75,27 +75,27 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
 
 
-def _blocks(reading: Reading) -> Iterator[_Block]:
-    offsets = [0, *accumulate(len(line) + 1 for line in reading.lines)]
+def _blocks(content: PostText) -> Iterator[_Block]:
+    offsets = [0, *accumulate(len(line) + 1 for line in content.lines)]
 
     def block(first: int, stop: int, is_code: bool, is_list: bool, is_quotable: bool) -> _Block:
-        text = reading.text[offsets[first] : offsets[stop]].rstrip()
+        text = content.text[offsets[first] : offsets[stop]].rstrip()
         is_quotable = is_quotable and (is_code or not _WRAPPER.match(text))
         return _Block(offsets[first], offsets[first] + len(text), text, is_code, is_list, is_quotable)
 
-    for token in _parser().parse(reading.text):
+    for token in _parser().parse(content.text):
         if token.level or not token.map:
             continue
         first, stop = token.map
         if token.type in ("paragraph_open", "blockquote_open"):
             # One paragraph may hold a bold heading, a bare command, or a reply right under a quote.
-            for kind, group in groupby(range(first, stop), reading.kinds.__getitem__):
+            for kind, group in groupby(range(first, stop), content.kinds.__getitem__):
                 lines = list(group)
                 yield block(lines[0], lines[-1] + 1, kind is Kind.CODE, False, kind not in _NOT_QUOTABLE)
         else:
             is_list = token.type.endswith("list_open")
             yield block(
-                first, stop, token.type in ("fence", "code_block"), is_list, reading.kinds[first] not in _NOT_QUOTABLE
+                first, stop, token.type in ("fence", "code_block"), is_list, content.kinds[first] not in _NOT_QUOTABLE
             )
 
 
@@ -103,9 +103,9 @@ def _fits(text: str) -> bool:
     return len(text) <= MAX_CHARACTERS and text.count("\n") < MAX_LINES
 
 
-def _within(reading: Reading, block: _Block, best: int, good: list[int]) -> tuple[int, int]:
+def _within(content: PostText, block: _Block, best: int, good: list[int]) -> tuple[int, int]:
     """The part of the best sentence's own block to keep."""
-    sentences = reading.sentences
+    sentences = content.sentences
     is_short = len(block.text) <= SHORT_PARAGRAPH or (block.is_list and _fits(block.text))
     if is_short or block.is_code or sentences[best].start < block.start:
         return block.start, block.end
@@ -116,7 +116,7 @@ def _within(reading: Reading, block: _Block, best: int, good: list[int]) -> tupl
         and sentences[best].end - sentences[first - 1].start <= 2 * SHORT_PARAGRAPH
     ):
         before = sentences[first - 1]
-        if not _LOOKS_BACK.match(reading.text, sentences[first].start) and not _any_between(
+        if not _LOOKS_BACK.match(content.text, sentences[first].start) and not _any_between(
             good, before.start, before.end
         ):
             break

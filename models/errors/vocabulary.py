@@ -2,7 +2,7 @@
 
 import re
 
-from models.errors.sign import Sign
+from models.errors.cued_patterns import CuedPatterns
 
 
 def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
@@ -12,7 +12,7 @@ def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
 EXCEPTION = r"(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception|Fault|Panic|Failure)"
 
 # How programs announce an error. A sentence that holds one of these quotes a program.
-MARKER = Sign(
+MARKER = CuedPatterns(
     # ValueError: bad input
     (
         "error|exception|fault|panic|failure",
@@ -57,7 +57,7 @@ _STOCK_PHRASES = """
     is not recognized as an internal or external command, core dumped, bus error, illegal instruction, abort trap
 """
 STOCK_PHRASES = [phrase.strip() for phrase in _STOCK_PHRASES.split(",")]
-STOCK_PHRASE = Sign(*((phrase, phrase) for phrase in STOCK_PHRASES), flags=re.IGNORECASE)
+STOCK_PHRASE = CuedPatterns(*((phrase, phrase) for phrase in STOCK_PHRASES), flags=re.IGNORECASE)
 # Wording that states a failure in a log, though in prose it may be anyone's opinion.
 FAILURE = _any_of(
     r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|exception|cannot|can't|could ?n[o']t|unable to|invalid|unknown"
@@ -113,7 +113,7 @@ SUMMARY = _any_of(
     r"^crashed thread:|^thread \d+ crashed|waiting for (?:other|unfinished) jobs|^(?:npm|gyp) (?:err!|error)$",
     flags=re.IGNORECASE,
 )
-NOISE = Sign(
+NOISE = CuedPatterns(
     ("deprecat", "deprecat"),
     ("log:  ", r"\Alog:  "),  # PostgreSQL's level for routine events
     (

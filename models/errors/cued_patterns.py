@@ -3,7 +3,7 @@
 import re
 
 
-class Sign:
+class CuedPatterns:
     def __init__(self, *rows: tuple[str, str], flags: int = 0) -> None:
         """Each row is its cues, in lower case and separated by "|", and its pattern."""
         self._patterns = [(cues.split("|"), re.compile(pattern, flags)) for cues, pattern in rows]

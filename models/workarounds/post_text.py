@@ -44,7 +44,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    start: int  # offsets into Reading.text
+    start: int  # offsets into PostText.text
     end: int
     words: tuple[str, ...]
     heading: tuple[str, ...]  # the words of the heading above it
@@ -53,7 +53,7 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PostText:
     text: str  # the post, with Unix line ends
     lines: list[str]
     kinds: list[Kind]
@@ -67,11 +67,11 @@ class Reading:
         return {line for line in map(str.strip, self.only(Kind.PROSE)) if len(line) >= MIN_REPEATED_LINE}
 
 
-def read(body: str, earlier_lines: Container[str] = ()) -> Reading:
+def split_post(body: str, earlier_lines: Container[str] = ()) -> PostText:
     text = body.replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
     kinds = list(_kinds(lines, earlier_lines))
-    return Reading(text, lines, kinds, list(_sentences(text, lines, kinds)))
+    return PostText(text, lines, kinds, list(_sentences(text, lines, kinds)))
 
 
 def words_of(text: str) -> tuple[str, ...]:
