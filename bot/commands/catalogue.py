@@ -1,6 +1,6 @@
 """Every command, and the help that is built from them."""
 
-from bot.commands import duplicates, steering, workarounds
+from bot.commands import controls, duplicates, workarounds
 from bot.commands.registry import Command
 from bot.github import Role
 
@@ -12,4 +12,4 @@ def help_table() -> str:
 
 _HELP = Command("seenit help", "", "Shows this table.", Role.NONE, lambda _: help_table())
 
-COMMANDS = {each.name: each for each in (*duplicates.COMMANDS, *workarounds.COMMANDS, *steering.COMMANDS, _HELP)}
+COMMANDS = {each.name: each for each in (*duplicates.COMMANDS, *workarounds.COMMANDS, *controls.COMMANDS, _HELP)}

@@ -72,9 +72,11 @@ def test_a_posted_comment_is_edited_and_not_posted_again(upgraded, repo):
     assert [(each["id"], "[#3]" in each["body"]) for each in repo.answers(17)] == [(before["id"], True)]
 
 
-@pytest.mark.parametrize(("like", "pinned"), [(13, "teapot serve --poll"), (17, "Pick another port.")])
-def test_the_pins_hold(upgraded, repo, like, pinned):
-    body = repo.answer(upgraded.send(repo.open("Help", repo.issues[like]["body"], by="newcomer")))
+@pytest.mark.parametrize(("number", "pinned"), [(13, "teapot serve --poll"), (17, "Pick another port.")])
+def test_the_pins_hold(upgraded, repo, number, pinned):
+    upgraded.send(repo.edit(number, title="Edited, so that the comment is written anew"))
+    body = repo.answer(number)
+    assert upgraded.thread(number).text_digest in body
     assert body.index("chosen by a maintainer") < body.index(pinned)
 
 
