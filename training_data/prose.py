@@ -1,13 +1,14 @@
-"""What the author of a post says in their own voice: no quotes, code or struck-out text."""
+"""A post's own sentences: no quotes, code or struck-out text."""
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from training_data.links import shorten_references
+from training_data.markdown import Line, Markup, read_markdown
 
 # People say how an issue ended in a few words. This bounds the time spent on a post that is mostly log.
 MAX_PARAGRAPH_CHARS = 4000
@@ -17,11 +18,9 @@ _BREAK_BEFORE_REFERENCE = re.compile(r"(?:(?<=:)|(?<=\bof)) ?\n(?=#\d)")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+\S*")
 # The rest of an e-mailed reply is the message that it answers.
 _EMAIL_QUOTE = re.compile(r"^(?:On .{10,200}\s?.{0,100}wrote:|-{2,} ?Original Message ?-{2,})\s*$", re.MULTILINE)
-
-
-@cache
-def _parsers() -> tuple[MarkdownIt, MarkdownIt]:
-    return MarkdownIt().disable("inline"), MarkdownIt().enable("strikethrough")
+_LINE_MARKS = re.compile(r"^\s*(?:(?:[-*+]|\d+[.)]|#{1,6})\s+)*")  # of lists and headings
+_HTML_BLOCK = re.compile(r"</?(?:blockquote|details|div|p|summary|table)\b", re.IGNORECASE)
+_INLINE_PARSER = MarkdownIt().enable("strikethrough")
 
 
 def sentences(markdown: str, issue_url: str) -> list[str]:
@@ -32,13 +31,14 @@ def sentences(markdown: str, issue_url: str) -> list[str]:
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:
-    blocks, inline = _parsers()
-    quote_depth = 0
-    for token in blocks.parse(markdown):
-        if token.tag == "blockquote":
-            quote_depth += token.nesting
-        elif token.type == "inline" and not quote_depth:
-            yield "".join(_words(inline.parseInline(token.content[:MAX_PARAGRAPH_CHARS])[0].children or []))
+    for is_own, lines in groupby(read_markdown(markdown), _is_own_text):
+        text = "\n".join(_LINE_MARKS.sub("", line.text) for line in lines)
+        if is_own and not _HTML_BLOCK.match(text):
+            yield "".join(_words(_INLINE_PARSER.parseInline(text[:MAX_PARAGRAPH_CHARS])[0].children or []))
+
+
+def _is_own_text(line: Line) -> bool:
+    return line.markup is Markup.TEXT and not line.is_quoted and bool(line.text.strip())
 
 
 def _words(tokens: list[Token]) -> Iterator[str]:

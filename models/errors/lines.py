@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import groupby
 
 from models.errors.vocabulary import FIRST_PERSON, SUMMARY, TALKS_OF_OUTPUT
+from training_data import markdown
 
 # Longer lines are read in pieces of this size, which keeps every pattern's time linear in the whole.
 MAX_LINE = 2000
@@ -32,13 +34,8 @@ class Line:
 _COLOUR = re.compile(
     r"(?:\x1b|\^\[|\\(?:033|x1b|u001b|e)|[\ufffd␛←])\[[\d;?]{0,20}[A-Za-z]|\[\d{1,2}(?:;\d{1,3}){0,4}m|\x1b"
 )
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HTML_BREAK = re.compile(r"<br ?/?>|</?(?:details|summary|p)>", re.IGNORECASE)
-_HTML_BLOCK = re.compile(r"</?pre>(?:<code>)?|</code></pre>|\{\{\{|\}\}\}(?=\s*$)", re.IGNORECASE | re.MULTILINE)
+_HTML_BREAK = re.compile(r"<br ?/?>|</?(?:details|summary|p|pre)>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3}|#x\w\w);")
-_QUOTE = re.compile(r" {0,3}(?:> ?)+")
-_FENCE = re.compile(r"(?:[-*] |\d\. )?(?:`{3,}|~{3,})(?P<rest>[^`]*)$")
-_LANGUAGE = re.compile(r" *[\w+#-]{0,20}(?: \w+=.*)?")
 _OUTPUT_LANGUAGES = re.compile(
     r"|te?xt|plain\w*|logs?|out\w*|console|\w*sh(?:ell)?(?:-session)?|pytb|pycon|cmd|term\w*|none"
 )
@@ -65,12 +62,12 @@ _INTRODUCES = re.compile(r"(?::|：|\b(?:gets?|got|getting|shows?|says?|prints?|
 _OPENERS = (("<", ">"), ("(", ")"), ("[", "]"))
 
 
-def read_lines(markdown: str) -> list[Line]:
-    return list(_with_introduced_pasted(_unwrapped(_lines(_plain(markdown)))))
+def read_lines(body: str) -> list[Line]:
+    return list(_with_introduced_pasted(_unwrapped(_lines(body))))
 
 
 def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
-    """A bare paragraph after "I get:" is pasted too, for as long as nobody speaks in it."""
+    """A bare paragraph after "I get:" is pasted too, up to a line with inline code or a word like "I"."""
     is_introduced = is_pasted = False
     for line in lines:
         if not line.text:
@@ -84,35 +81,29 @@ def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
         yield line
 
 
-def _plain(markdown: str) -> str:
-    text = _COLOUR.sub("", _HTML_COMMENT.sub("", markdown))
-    text = _HTML_BLOCK.sub("\n```\n", _HTML_BREAK.sub("\n", text)).replace("<code>", "`").replace("</code>", "`")
+def _lines(body: str) -> Iterator[Line]:
+    visible = (line for line in markdown.read_markdown(body) if line.markup is not markdown.Markup.COMMENT)
+    for (setting, is_fenced), run in groupby(visible, _setting_of):
+        for whole in _plain("".join(f"{line.text}\n" for line in run)).splitlines():
+            for start in range(0, len(whole) or 1, MAX_LINE):
+                raw = whole[start : start + MAX_LINE]
+                is_indented = not is_fenced and raw.startswith(("    ", "\t"))
+                line = _without_prefixes(raw, Setting.PASTED if is_indented else setting)
+                if not is_fenced and "**" in raw and not line.text.endswith("**"):
+                    line.text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", line.text)
+                yield line
+
+
+def _setting_of(line: markdown.Line) -> tuple[Setting, bool]:
+    """The line's setting, and whether it is fenced."""
+    if line.markup is markdown.Markup.FENCED:
+        return Setting.PASTED if _OUTPUT_LANGUAGES.fullmatch(line.language) else Setting.SOURCE, True
+    return Setting.PASTED if line.is_quoted else Setting.BARE, False
+
+
+def _plain(text: str) -> str:
+    text = _HTML_BREAK.sub("\n", _COLOUR.sub("", text)).replace("<code>", "`").replace("</code>", "`")
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\xa0", " ")
-
-
-def _lines(text: str) -> Iterator[Line]:
-    fenced: Setting | None = None
-    fence_is_quoted = False
-    for whole in text.splitlines():
-        for start in range(0, len(whole) or 1, MAX_LINE):
-            raw = whole[start : start + MAX_LINE]
-            quote = _QUOTE.match(raw) if not fenced or fence_is_quoted else None
-            raw = raw[quote.end() :] if quote else raw
-            if fence := _FENCE.match(raw.strip()):
-                language = _LANGUAGE.fullmatch(fence["rest"])
-                fenced, fence_is_quoted = None if fenced else _setting_of(language[0] if language else ""), bool(quote)
-                raw = "" if language else fence["rest"]
-            is_pasted = quote or raw.startswith(("    ", "\t"))
-            line = _without_prefixes(raw, fenced or (Setting.PASTED if is_pasted else Setting.BARE))
-            if fenced and not fence and raw.rstrip().endswith("```"):
-                line.text, fenced = line.text.rstrip().rstrip("`"), None
-            elif not fenced and "**" in raw:
-                line.text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", line.text) if line.text[-2:] != "**" else line.text
-            yield line
-
-
-def _setting_of(language: str) -> Setting:
-    return Setting.PASTED if _OUTPUT_LANGUAGES.fullmatch(language.strip().lower()) else Setting.SOURCE
 
 
 def _without_prefixes(raw: str, setting: Setting) -> Line:
@@ -129,22 +120,19 @@ def _without_prefixes(raw: str, setting: Setting) -> Line:
 
 def _unwrapped(lines: Iterator[Line]) -> Iterator[Line]:
     """Joins what a narrow terminal or a mail program broke apart."""
-    current: Line | None = None
     last_piece, widths = "", set[int]()
+    joined: list[Line] = []
     for line in lines:
-        glue = _glue(current, last_piece, line, widths) if current else None
-        if current and glue is not None:
-            current.text += glue + line.text
+        if joined and (glue := _glue(joined[-1], last_piece, line, widths)) is not None:
+            joined[-1].text += glue + line.text
             widths.add(len(last_piece) if glue or len(last_piece) in TERMINAL_WIDTHS else 0)
         else:
-            if current:
-                current.text = current.text.rstrip()
-                yield current
-            current, widths = line, set()
+            widths = set()
+            joined.append(line)
         last_piece = line.text
-    if current:
-        current.text = current.text.rstrip()
-        yield current
+    for line in joined:
+        line.text = line.text.rstrip()
+        yield line
 
 
 def _glue(current: Line, last_piece: str, line: Line, widths: set[int]) -> str | None:

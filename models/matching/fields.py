@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from models.errors import Error
 from models.matching.boilerplate import checksum, clip, line_key
 from models.matching.words import character_grams, terms_of
+from training_data.markdown import Markup, read_markdown
 
 HASH_BITS = 27  # a term's key is its field, then this many bits of its hash
 HASH_MASK = (1 << HASH_BITS) - 1
@@ -46,12 +47,10 @@ class Counts(NamedTuple):
 
 Kind = Literal["prose", "code", "setup"]
 
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MARKUP = re.compile(
     r"https?://\S*(?:user-attachments|githubusercontent)\S*|https?://(?:www\.)?(?:github\.com/)?"
     r"|</?(?:details|summary|img|br|pre|code)\b[^<>\n]{0,200}>|\x1b\[[\d;]{0,20}m"
 )
-_FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*)$")
 _HEADING = re.compile(r"#{1,6} .{1,80}$|\*\*[^*]{1,80}\*\*:?\s*$")
 _SETUP_HEADING = re.compile(
     r"\b(?:versions?|os|operating system|environment|platform|system info\w*|installation|terminal|browser|meta)\b",
@@ -112,11 +111,10 @@ def _error_lines(errors: Sequence[Error]) -> list[str]:
 
 def _content_lines(body: str, boilerplate: frozenset[int]) -> Iterator[tuple[Kind, str]]:
     """What the reporter wrote or pasted, without the template around it."""
-    fenced = in_setup = False
-    for line in _MARKUP.sub(" ", _HTML_COMMENT.sub("", clip(body))).splitlines():
-        if _FENCE.match(line):
-            fenced = not fenced
-        elif not fenced and _HEADING.match(line):
+    in_setup = False
+    for read in read_markdown(clip(body)):
+        line, fenced = _MARKUP.sub(" ", read.text), read.markup is Markup.FENCED
+        if not (fenced or read.is_quoted) and _HEADING.match(line):
             in_setup = bool(_SETUP_HEADING.search(line))
         elif line and line_key(line) not in boilerplate:
             yield "setup" if in_setup else "code" if fenced or line.startswith(("    ", "\t")) else "prose", line

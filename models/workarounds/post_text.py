@@ -1,19 +1,17 @@
-"""Splits a post into its author's own sentences, its code, and what it repeats from others.
-
-Every post of a thread is read, so this is one pass over the lines. The Markdown parser, which is
-far slower, sees only the posts that end up quoted.
-"""
+"""Splits a post into its author's own sentences, its code, and what it repeats from others."""
 
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import groupby
+
+from training_data.markdown import Line, Markup, read_markdown, source_lines
 
 # A shorter line may be repeated by chance.
 MIN_REPEATED_LINE = 30
 
-_FENCE = re.compile(r"(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r"#{1,6} .*|(\*\*|__)[^*_]{1,80}\1 ?:?|[-=_*]{3,}")
 _LIST_ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) ")
 _SLASH_COMMAND = re.compile(r"/[a-z][a-z-]*(?: |$)", re.IGNORECASE)
@@ -56,6 +54,7 @@ class Sentence:
 class PostText:
     text: str  # the post, with Unix line ends
     lines: list[str]
+    markdown: list[Line]  # one part for each line: its code if it has any, or else its first
     kinds: list[Kind]
     sentences: list[Sentence]
 
@@ -68,10 +67,10 @@ class PostText:
 
 
 def split_post(body: str, earlier_lines: Container[str] = ()) -> PostText:
-    text = body.replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.split("\n")
-    kinds = list(_kinds(lines, earlier_lines))
-    return PostText(text, lines, kinds, list(_sentences(text, lines, kinds)))
+    lines = source_lines(body)
+    markdown = [max(parts, key=_is_code) for _, parts in groupby(read_markdown(body), lambda part: part.number)]
+    text, kinds = "\n".join(lines), list(_kinds(lines, markdown, earlier_lines))
+    return PostText(text, lines, markdown, kinds, list(_sentences(text, lines, kinds)))
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -96,26 +95,24 @@ def _word(token: str) -> str:
     return {"@": "PERSON", "#": "ISSUE"}.get(token[0], "CODE")
 
 
-def _kinds(lines: list[str], earlier_lines: Container[str]) -> Iterator[Kind]:
-    fence = ""
-    in_comment = in_tail = False
-    kind = Kind.BLANK
-    for line in lines:
+def _is_code(line: Line) -> bool:
+    return line.markup in (Markup.FENCED, Markup.INDENTED)
+
+
+def _kinds(lines: list[str], markdown: list[Line], earlier_lines: Container[str]) -> Iterator[Kind]:
+    kind, in_tail = Kind.BLANK, False
+    for line, read in zip(lines, markdown, strict=True):
         bare = line.strip()
-        if fence:
+        if _is_code(read) and not (read.is_quoted or in_tail):
             kind = Kind.CODE
-            if bare.startswith(fence) and not bare.strip(fence[0]):
-                fence = ""
         elif not bare:
             kind = Kind.BLANK
         elif in_tail or _MAIL_TAIL.match(bare):
             kind, in_tail = Kind.IGNORED, True
-        elif in_comment or bare.startswith("<!--"):
-            kind, in_comment = Kind.IGNORED, "-->" not in bare
-        elif opening := _FENCE.match(bare):
-            kind, fence = Kind.CODE, opening[1]
-        elif bare[0] == ">" or bare in earlier_lines:
+        elif read.is_quoted or bare in earlier_lines:
             kind = Kind.QUOTED
+        elif not read.text.strip():  # all of it is an HTML comment
+            kind = Kind.IGNORED
         else:
             kind = _kind_of_own_line(line, bare, kind)
         yield kind

@@ -1,15 +1,12 @@
 """Cuts a post down to the passage that tells a reader what to do. The passage is verbatim and in one piece."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, groupby
 
-from markdown_it import MarkdownIt
-
-from models.workarounds.post_text import Kind, PostText
+from models.workarounds.post_text import Kind, PostText, Sentence
 
 MAX_CHARACTERS = 1500
 MAX_LINES = 40
@@ -70,33 +67,17 @@ def _whole(content: PostText, blocks: list[_Block]) -> str:
     return _finish(text) if _fits(text) else ""
 
 
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
-
-
 def _blocks(content: PostText) -> Iterator[_Block]:
+    """A list is one block. Elsewhere, a block ends where the kind of line changes, as at a bare command."""
     offsets = [0, *accumulate(len(line) + 1 for line in content.lines)]
-
-    def block(first: int, stop: int, is_code: bool, is_list: bool, is_quotable: bool) -> _Block:
-        text = content.text[offsets[first] : offsets[stop]].rstrip()
-        is_quotable = is_quotable and (is_code or not _WRAPPER.match(text))
-        return _Block(offsets[first], offsets[first] + len(text), text, is_code, is_list, is_quotable)
-
-    for token in _parser().parse(content.text):
-        if token.level or not token.map:
-            continue
-        first, stop = token.map
-        if token.type in ("paragraph_open", "blockquote_open"):
-            # One paragraph may hold a bold heading, a bare command, or a reply right under a quote.
-            for kind, group in groupby(range(first, stop), content.kinds.__getitem__):
-                lines = list(group)
-                yield block(lines[0], lines[-1] + 1, kind is Kind.CODE, False, kind not in _NOT_QUOTABLE)
-        else:
-            is_list = token.type.endswith("list_open")
-            yield block(
-                first, stop, token.type in ("fence", "code_block"), is_list, content.kinds[first] not in _NOT_QUOTABLE
-            )
+    keys = [(line.block, line.in_list or content.kinds[line.number]) for line in content.markdown]
+    for _, group in groupby(range(len(keys)), keys.__getitem__):
+        numbers = list(group)
+        start, kind, is_list = offsets[numbers[0]], content.kinds[numbers[0]], content.markdown[numbers[0]].in_list
+        if text := content.text[start : offsets[numbers[-1] + 1]].rstrip():
+            is_code = kind is Kind.CODE and not is_list
+            is_quotable = kind not in _NOT_QUOTABLE and (is_code or not _WRAPPER.match(text))
+            yield _Block(start, start + len(text), text, is_code, is_list, is_quotable)
 
 
 def _fits(text: str) -> bool:
@@ -110,35 +91,22 @@ def _within(content: PostText, block: _Block, best: int, good: list[int]) -> tup
     if is_short or block.is_code or sentences[best].start < block.start:
         return block.start, block.end
     first = last = best
-    while (
-        first
-        and sentences[first - 1].start >= block.start
-        and sentences[best].end - sentences[first - 1].start <= 2 * SHORT_PARAGRAPH
-    ):
-        before = sentences[first - 1]
-        if not _LOOKS_BACK.match(content.text, sentences[first].start) and not _any_between(
-            good, before.start, before.end
-        ):
+    while first and (before := sentences[first - 1]).start >= block.start:
+        is_needed = _LOOKS_BACK.match(content.text, sentences[first].start) or _holds_any(before, good)
+        if not is_needed or sentences[best].end - before.start > 2 * SHORT_PARAGRAPH:
             break
         first -= 1
     for following in sentences[best + 1 :]:
-        room = (
-            2 * SHORT_PARAGRAPH
-            if following.before_code or _any_between(good, following.start, following.end)
-            else SHORT_PARAGRAPH
-        )
-        if (
-            following.start >= block.end
-            or following.start > sentences[last].end + 2
-            or following.end - sentences[first].start > room
-        ):
+        room = SHORT_PARAGRAPH * (2 if following.before_code or _holds_any(following, good) else 1)
+        is_adjacent = following.start < block.end and following.start <= sentences[last].end + 2
+        if not is_adjacent or following.end - sentences[first].start > room:
             break
         last += 1
     return sentences[first].start, min(sentences[last].end, block.end)
 
 
-def _any_between(offsets: list[int], start: int, end: int) -> bool:
-    return bisect_left(offsets, start) < bisect_right(offsets, end - 1)
+def _holds_any(span: Sentence | _Block, offsets: list[int]) -> bool:
+    return bisect_left(offsets, span.start) < bisect_left(offsets, span.end)
 
 
 def _extend_forward(text: str, start: int, blocks: list[_Block], good: list[int]) -> int:
@@ -147,9 +115,7 @@ def _extend_forward(text: str, start: int, blocks: list[_Block], good: list[int]
     for index in range(1, len(blocks)):
         previous, block = blocks[index - 1], blocks[index]
         is_announced = not previous.is_code and bool(_LEADS_ON.search(previous.text[-20:]))
-        is_step = len(block.text) <= SHORT_PARAGRAPH and bool(
-            _CONTINUES.match(block.text) or _any_between(good, block.start, block.end)
-        )
+        is_step = len(block.text) <= SHORT_PARAGRAPH and (_CONTINUES.match(block.text) or _holds_any(block, good))
         if not (block.is_quotable and (block.is_code or is_announced or is_step) and _fits(text[start : block.end])):
             break
         end = block.end
@@ -173,6 +139,5 @@ def _extend_back(text: str, end: int, blocks: list[_Block]) -> int:
 
 def _finish(passage: str) -> str:
     passage = passage.rstrip()
-    return (
-        passage + CUT_MARK if passage.endswith(":") and not passage.rpartition("\n")[2].startswith("    ") else passage
-    )
+    announces_more = passage.endswith(":") and not passage.rpartition("\n")[2].startswith("    ")
+    return passage + CUT_MARK if announces_more else passage
