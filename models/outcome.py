@@ -97,7 +97,7 @@ def _says(pattern: re.Pattern[str], comment: Comment, issue: Issue) -> bool:
 
 
 def _stated_fix(issue: Issue) -> Fix | None:
-    """The latest word counts: an earlier fix may have failed."""
+    """The last statement wins, because an earlier fix may have failed."""
     pull_request = version = None
     for comment, sentence in _statements(issue):
         if _STILL_BROKEN.search(sentence) and (comment.by_maintainer or comment.author == issue.author):

@@ -1,4 +1,4 @@
-"""Issues from the files that people have: see docs/exports.md."""
+"""Issues from the files that people have: see docs/cli.md#exports."""
 
 import gzip
 import io

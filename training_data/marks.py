@@ -69,7 +69,7 @@ def _claims(issue: Issue) -> Iterator[tuple[Post, Claim]]:
 
 
 def _takes_effect(claim: Claim, post: Post, issue: Issue) -> datetime | None:
-    """When the claim became a mark: at once if it is plain, else when a closing bore it out, else never."""
+    """When the claim became a mark: at once if it is plain, else when the issue's closing confirmed it, else never."""
     bot = is_bot(post)
     if claim.stance is Stance.SURE and not bot:
         return post.created_at

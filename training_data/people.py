@@ -1,4 +1,4 @@
-"""Telling bots from people. Many bots run on ordinary accounts, and some people are called Talbot."""
+"""Telling bots from people. Many bots use ordinary accounts, and a person's login may end in "bot"."""
 
 import re
 from functools import lru_cache

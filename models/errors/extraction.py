@@ -25,7 +25,7 @@ from models.errors.vocabulary import (
 )
 
 MAX_ERRORS = 8
-# A log with more distinct failures than this is read at both ends.
+# Of a log with more distinct failures than this, only the first and the last ones are kept.
 MAX_FINDINGS = 60
 MAX_DETAIL_LINES = 6
 
@@ -33,7 +33,7 @@ MAX_DETAIL_LINES = 6
 class Strength(IntEnum):
     CUSTOM = 0  # matched by a maintainer's pattern
     STATED = 1  # a program's own marker
-    ROUTINE = 2  # in a service's log, which holds errors even on a good day
+    ROUTINE = 2  # in a service's log, which holds errors even when the service works
     MENTIONED = 3  # in a sentence or the title
     WORDED = 4  # only a failing word in pasted output
     ANNOUNCED = 5  # whatever follows "fails with this error:"
@@ -85,7 +85,7 @@ def extract_errors(
     ranked = sorted(((finding, _error(finding, lines)) for finding in distinct), key=_rank)
     errors: dict[str, Error] = {}
     for finding, error in ranked:
-        # The weakest signs also mark advice and progress, so they count only where nothing better is found.
+        # WORDED and ANNOUNCED lines are often advice or progress, so they count only if nothing better is found.
         best, best_error = ranked[0]
         if finding.is_summary and not best.is_summary and best_error.specific:
             continue

@@ -1,4 +1,4 @@
-"""What makes two errors the same: the root of their chain of causes, and for a crash, its place."""
+"""What makes two errors the same: the root of their chain of causes, and for a crash, its stack frames."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from models.errors.masking import NAME_MARK, mask
 from models.errors.vocabulary import CRASH, STOCK_PHRASE, STOCK_PHRASES
 
-# Counted in telling words. A root takes in its wrappers until it has this many.
+# Counts of telling words: those not in _COMMON. A root grows from the innermost cause until it has this many.
 SPECIFIC = 3
 # With this many, it is the same error wherever it was raised.
 UNMISTAKABLE = 4
@@ -39,7 +39,7 @@ _PANIC_PLACE = re.compile(
 _ANY_STOCK_PHRASE = re.compile("|".join(STOCK_PHRASES))
 _SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
 _THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
-# A language's own complaint about a value says more by its place than by its words.
+# Built-in exceptions have the same message in unrelated bugs, so their top frames must agree too.
 _RAISED_ANYWHERE = re.compile(r"\b(?:type|key|index|value|attribute|assertion)error\b|\bpanicked\b")
 
 
@@ -160,7 +160,7 @@ def _telling(masked: str) -> set[str]:
 def _join(causes: list[list[str]]) -> str:
     worded = (" ".join(token for token in cause if token[0] != NAME_MARK) for cause in causes)
     chain = f" {CAUSE_MARK} ".join(cause for cause in worded if cause not in ("", "error", "fatal"))
-    return re.sub(r"(?: (?:in|at|for|from|to|on))+$", "", chain)  # what these led to was masked
+    return re.sub(r"(?: (?:in|at|for|from|to|on))+$", "", chain)  # the word after these was masked
 
 
 def _ends_in(error: Error, root: str) -> bool:
@@ -172,7 +172,7 @@ def _ends_in(error: Error, root: str) -> bool:
 
 
 def _share_most_words(first: Error, second: Error) -> bool:
-    """Each platform adds details of its own to a crash."""
+    """Not all words, because each platform adds details of its own to a crash."""
     return any(
         len(set(one.root.split()) - set(other.chain.split())) <= len(one.root.split()) // 4
         for one, other in ((first, second), (second, first))
@@ -180,7 +180,7 @@ def _share_most_words(first: Error, second: Error) -> bool:
 
 
 def _about_different_files(first: Error, second: Error) -> bool:
-    """A short message that names a file is about that file. The other may name another, or a thing in its place."""
+    """Whether they name different files, or only one names a file and their roots differ."""
     ours, theirs = ({name for name in error.names if "." in name} for error in (first, second))
     return ours.isdisjoint(theirs) and bool((ours and theirs) or ((ours or theirs) and first.root != second.root))
 
@@ -190,13 +190,13 @@ def _codes(error: Error) -> set[str]:
 
 
 def _codes_differ(first: Error, second: Error) -> bool:
-    """Whether each has a code that the other has another of. A wrapper may add a code of another kind."""
+    """Whether they have different codes of one kind, like E0308 and E0277. An extra kind of code is no conflict."""
     ours, theirs = _codes(first), _codes(second)
     return bool({code.rstrip("0123456789") for code in ours - theirs} & {c.rstrip("0123456789") for c in theirs - ours})
 
 
 def _is_translation(first: Error, second: Error) -> bool:
-    """A system that speaks its user's language keeps its codes, symbols and file names."""
+    """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
     if first.root.isascii() == second.root.isascii() or not _codes(first) or _codes(first) != _codes(second):
         return False
     ours, theirs = ({*error.names, *re.findall(r"\w*_\w*", error.root)} for error in (first, second))

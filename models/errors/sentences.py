@@ -10,9 +10,8 @@ _SPAN = re.compile(
     r"(`{1,3})(?P<code>[^`]+(?:`[^`\s]+`[^`]+)*?)\1(?!\w)|(?<!\w)[\"“](?P<quoted>[^\"“”]{12,})[\"”](?!\w)"
 )
 _INTRODUCTION = re.compile(
-    r"：|\.{3} |…|\b(?:says?|saying|said|shows?|showing|prints?|printing|reports?|logs?|logging|throws?|gives?|get"
-    r"|gets|got"
-    r"|getting|see|seeing|returns?|with|following|this|message|output)(?: me| us| only| just)?"
+    r"：|\.{3} |…|\b(?:says?|saying|said|shows?|showing|prints?|printing|reports?|logs?|logging|throws?|gives?"
+    r"|gets?|got|getting|see|seeing|returns?|with|following|this|message|output)(?: me| us| only| just)?"
     r"(?: (?:an?|the|this))?(?: (?:same|following))?(?: error)?(?: message)?[:,]? "
 )
 _END = re.compile(
@@ -24,7 +23,7 @@ _CHAIN = re.compile(r"\S: \S")
 
 
 def quoted_errors(sentence: str) -> list[str]:
-    """Those in code spans or quotation marks."""
+    """The errors in code spans or quotation marks."""
     spans = ((span["code"] or span["quoted"]).strip() for span in _SPAN.finditer(sentence))
     return [
         text
@@ -36,7 +35,7 @@ def quoted_errors(sentence: str) -> list[str]:
 
 
 def unquoted_error(sentence: str) -> str | None:
-    """One that a program's own marker or its chain of causes gives away."""
+    """An error recognised by a marker such as "error:", or by a chain of causes such as "a: b"."""
     marker = MARKER.search(sentence)
     if not marker and ": " not in sentence:
         return None

@@ -1,4 +1,4 @@
-"""The wording by which a line states a failure, and the wording by which it only seems to."""
+"""Patterns for lines that state a failure, and for lines that resemble one: summaries, noise and source code."""
 
 import re
 
@@ -30,7 +30,7 @@ MARKER = CuedPatterns(
     ("npm err|gyp err|err_", r"\b(?:npm|gyp) (?:ERR!|error)|\bERR_[A-Z_]{4,}"),
     (": ", r"E(?<![\w-]E)\d{2,4}: \S"),  # Vim
     (": ", r"E(?<![\w-]E)(?!RROR|XAMPLE|DIT|XPECT|NV|XCEPT)[A-Z]{4,12}: \S"),  # ENOSPC:
-    # Compilers and shells say where, and need no failing word.
+    # A compiler's or a shell's file and line, even without a word like "error".
     (": ", r"\A\S+\.\w+:\d+:\d+: (?!\d|In |in |required |instantiated )\S+ \S+ \S|(?<!\S)\S+: line \d+: \S"),
     ("ora-|sqlstate[", r"\b(?:ORA-\d{5}|SQLSTATE\[\w+\]): \S"),
     ("e: |error", r"\A(?:E: \S|error [A-Z]|Error\t\w+\t)"),  # apt, Yarn, Visual Studio
@@ -45,7 +45,7 @@ MARKER = CuedPatterns(
     ("status=|was thrown", r"\bstatus=\d+/[A-Z]+|\bwas thrown\b.*:$"),  # systemd, Flutter
     ("❌|💣|✖|✗|⨯", r"\A[❌💣✖✗⨯] ?\S"),
 )
-# What the operating system and common runtimes say. It marks a failure, but says nothing about which.
+# Standard messages of operating systems and runtimes. They mark a failure, but are too common to identify it.
 _STOCK_PHRASES = """
     no such file or directory, permission denied, access denied, access is denied, operation not permitted,
     operation not supported, connection refused, connection reset by peer, connection timed out, network is unreachable,
@@ -60,18 +60,16 @@ STOCK_PHRASES = [phrase.strip() for phrase in _STOCK_PHRASES.split(",")]
 STOCK_PHRASE = CuedPatterns(*((phrase, phrase) for phrase in STOCK_PHRASES), flags=re.IGNORECASE)
 # Wording that states a failure in a log, though in prose it may be anyone's opinion.
 FAILURE = _any_of(
-    r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|exception|cannot|can't|could ?n[o']t|unable to|invalid|unknown"
-    r"|unexpected(?:ly)?"
-    r"|unsupported|unrecogni[sz]ed|undefined|unresolved|illegal|denied|refused|forbidden|unauthori[sz]ed|timed out"
+    r"(?<![\w./:-])(?:fail(?:ed|ure)|errors?|exception|cannot|can't|could ?n[o']t|unable to|invalid|unknown|corrupt\w*"
+    r"|unexpected(?:ly)?|unsupported|unrecogni[sz]ed|undefined|unresolved|illegal|denied|refused|forbidden|timed out"
     r"|not (?:found|supported|permitted|allowed|defined|recognized|installed|loaded|valid|compatible)|no such"
-    r"|corrupt\w*"
     r"|does(?: not|n't) (?:exist|match|satisfy)|exceeded|mismatch(?:ed)?|incompatible|already (?:exists|in use)"
     r"|out of (?:memory|range|bounds)|no (?:space left|matching|module named)|too many|has expired|crashed|killed"
     r"|double free|attempt to (?:index|call|concatenate|compare|perform)|bad (?:argument|interpreter)"
-    r"|insufficient|read-only file system|(?:is|are) missing|conflicts? with)(?![\w=(/-]|\.\w)",
+    r"|insufficient|read-only file system|(?:is|are) missing|conflicts? with|unauthori[sz]ed)(?![\w=(/-]|\.\w)",
     flags=re.IGNORECASE,
 )
-# Crashes that any bug can cause. Only the place tells two of them apart.
+# Crashes that any bug can cause. Only their stack frames tell two of them apart.
 CRASH = _any_of(
     r"nil pointer dereference|invalid memory address|null ?(?:pointer|reference)(?:exception)?(?!exception: cannot)",
     r"object reference not set|(?:index|slice bounds) (?:was )?out(?:side| of) |on an? `?none`? value",
@@ -86,27 +84,16 @@ CRASH = _any_of(
 SUMMARY = _any_of(
     r"aborting due to|could not compile|(?:build|compilation|command|job|task|tests?|validation|process) fail(?:ed|ure)"
     r"(?: with.{0,30}| in \w+)?\W*$",
-    (
-        r"\bg?make(?:\[\d+\])?: \*\*\* \[|recipe for target|ninja: build stopped|ld returned \d+ exit"
-        r"|linker command failed"
-    ),
+    r"\bg?make(?:\[\d+\])?: \*\*\* \[|recipe for target|ninja: build stopped|ld returned \d+ exit",
     r"linking with .{1,40} failed|\d+ errors? generated|subprocess-exited-with-error|metadata-generation-failed",
     r"fail(?:ed|ure) (?:to )?build(?:ing)? (?:installable )?wheel|could not build wheels|did not run successfully",
     r"command .{0,300}(?:failed with exit|returned non-zero|errored out|exited with)|execution failed for task",
     r"process (?:didn't exit successfully|completed with exit)|exited with (?:code|status) [12]\b|elifecycle",
-    (
-        r"failed to run custom build command|configuring incomplete|unexpected (?:panic|failure)\W*$"
-        r"|sub-process .* returned"
-    ),
-    (
-        r"error (?:compiling \w+ file|detected while processing)|(?:npm|gyp) (?:err!|error) (?:code|errno|syscall"
-        r"|path|command)"
-    ),
+    r"failed to run custom build command|configuring incomplete|unexpected (?:panic|failure)\W*$|linker command failed",
+    r"error (?:compiling \w+ file|detected while processing)|sub-process .* returned|^active: failed|lnk1120",
+    r"(?:npm|gyp) (?:err!|error) (?:code|errno|syscall|path|command)",
     r"one or more errors occurred\W*$|failed with result|status=1/failure|an? (?:\w+ )?error (?:has )?occurred\W*$",
-    (
-        r"\ba failure occurred in|\d+ (?:unresolved externals?|errors?(?: found)?|failed)\W*$|\bterminating$"
-        r"|^active: failed|lnk1120"
-    ),
+    r"\ba failure occurred in|\d+ (?:unresolved externals?|errors?(?: found)?|failed)\W*$|\bterminating$",
     r"did not complete successfully: exit code: (?!1[3-9]\d)|(?:failed|terminated) with (?:an exception|exit code)",
     r"^failed to compile\W*$|^error in \S+(?: [\d:-]+)?$|compiled with \d+ error|finished: failure",
     r"^fatal exception: \S+$|\b(?:run|start(?:up)?) failed\W*$",
@@ -121,10 +108,8 @@ NOISE = CuedPatterns(
         r"\A\W*(?:\w+ )?(?:warn(?:ing)?|note|help|hint|info|notice|tip|debug)\b\]?[:! ](?! +\w*(?:fail|unhealthy))",
     ),
     ("warning|note|help", r"(?:\d:?| :) (?:warning|note|help)(?: \w+)?:|\wwarning: "),
-    (
-        "$ |% |❯ |> |# |**|[",
-        r"\A(?:(?:\$|%|❯|>>>|ps [a-z]:\S*>|#{1,6}) |\*\*.*\*\*:?$|[-*] \[[ x]\])",
-    ),  # prompts, headings
+    # Prompts, headings and checklists
+    ("$ |% |❯ |> |# |**|[", r"\A(?:(?:\$|%|❯|>>>|ps [a-z]:\S*>|#{1,6}) |\*\*.*\*\*:?$|[-*] \[[ x]\])"),
     ("0 |no |without ", r"\b(?:0|no|without) (?:errors?|fail(?:ed|ures?))\b"),
     ("0|nil|null|none|false", r"(?:errors?|fail(?:ed|ures?))[:=] ?(?:0|nil|<nil>|null|none|false)\b(?![.:x])"),
     (
@@ -151,8 +136,7 @@ TALKS_OF_OUTPUT = re.compile(
     re.IGNORECASE,
 )
 ANNOUNCEMENT = re.compile(
-    r"(?:\b(?:following|below|this) (?:\w+ )?(?:error|message)s?(?: message)?[:.]?|\berror(?: message)?(?: is"
-    r"| was| says)?:"
-    r"|\b(?:fails?|failed|failing|dies|crashes|exits|aborts) with:?)$",
+    r"(?:\b(?:following|below|this) (?:\w+ )?(?:error|message)s?(?: message)?[:.]?"
+    r"|\berror(?: message)?(?: is| was| says)?:|\b(?:fails?|failed|failing|dies|crashes|exits|aborts) with:?)$",
     re.IGNORECASE,
 )

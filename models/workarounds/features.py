@@ -19,7 +19,7 @@ MAX_VOTE_STEPS = 4
 
 @dataclass(frozen=True, slots=True)
 class ThreadPost:
-    """A person's post in a thread, read."""
+    """A report or a comment, with its issue and its text split into sentences."""
 
     issue: Issue
     post: Post
@@ -79,7 +79,6 @@ def _post_features(thread: Sequence[ThreadPost], index: int) -> Iterator[str]:
         yield "code"
     if post is not posted.issue:
         yield f"thread of {min(len(thread).bit_length(), 5)}"
-    if post is not posted.issue:
         yield from (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
     for reply in thread[index + 1 : index + 2]:
         if reply.post.author != post.author:

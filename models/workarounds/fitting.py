@@ -1,4 +1,4 @@
-"""Fits the classifier's weights to labelled posts. Nobody says which sentence of a post is the one."""
+"""Fits the classifier's weights to labelled posts. The labels do not say which sentence holds the workaround."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def fit(examples: Sequence[Example]) -> Weights:
         scores = rows @ (scaled * spreads)
         log_odds = np.logaddexp.reduceat(scores * SHARPNESS, starts) / SHARPNESS
         loss = np.sum(np.logaddexp(0, log_odds) - targets * log_odds) + scaled @ scaled / 2
-        # Each sentence answers for its share of its post's error.
+        # A post's error is split among its sentences by their share of the soft maximum.
         blame = np.exp(SHARPNESS * (scores - np.repeat(log_odds, sizes))) * np.repeat(expit(log_odds) - targets, sizes)
         return float(loss), (rows.T @ blame) * spreads + scaled
 

@@ -16,7 +16,7 @@ from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import trim, whole_or_trimmed
 from training_data.records import Comment, Issue, Post
 
-# In log-odds: what a post needs to be quoted, and to have its replies counted, and what each person's word adds.
+# In log-odds: what a post needs to be quoted, and to have its replies counted, and what each confirmation adds.
 QUOTABLE = -0.2
 WORTH_FOLLOWING = -1.5
 PER_PERSON = 0.8
@@ -45,19 +45,18 @@ def pool_workarounds(
 
 
 def _suggestions(thread: Sequence[ThreadPost], weights: Weights) -> list[Suggestion]:
-    ratings = {index: rate(thread, index, weights) for index in range(len(thread))}
-    suggestions = {
-        # Votes on a report say "me too", not "this helped".
-        index: Suggestion(thread[index], rating, thread[index].post.upvotes * isinstance(thread[index].post, Comment))
-        for index, rating in ratings.items()
-        if rating.log_odds >= WORTH_FOLLOWING and (index or _may_hold_one(thread[index]))
-    }
+    suggestions = {}
+    for index, posted in enumerate(thread):
+        rating = rate(thread, index, weights)
+        if rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(posted):
+            # Votes on a report say "me too", not "this helped".
+            suggestions[index] = Suggestion(posted, rating, 0 if posted.post is posted.issue else posted.post.upvotes)
     count_replies(thread, suggestions)
     return list(suggestions.values())
 
 
 def _may_hold_one(posted: ThreadPost) -> bool:
-    """In a report, advice to "you" comes from the template or a pasted log. A reporter tells what helped."""
+    """In a report, advice to "you" comes from the template or a pasted log. Only a tested cure counts there."""
     return posted.post is not posted.issue or any(
         CURES.intersection(shapes_of(sentence.words))
         or "workaround" in map(CUES.get, (*sentence.heading, *sentence.words))

@@ -54,7 +54,7 @@ class Stance(Enum):
 
 @dataclass(slots=True, eq=False)
 class Suggestion:
-    """A post that may hold a workaround, and what became of it."""
+    """A post that may hold a workaround, with the replies and votes that it got."""
 
     posted: ThreadPost
     rating: Rating
@@ -129,7 +129,7 @@ def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestio
             target.record(person_of(posted.post), stance is Stance.WORKED)
             topic, topic_index = target, index
             if own and stance is Stance.WORKED and (_restates(posted, target) or not _has_own_cure(posted)):
-                target.upvotes += suggestions.pop(index).upvotes  # an echo counts for the original
+                target.upvotes += suggestions.pop(index).upvotes  # it only repeats the original
                 continue
         if own:
             addresses.add(own)

@@ -1,4 +1,4 @@
-"""What seenit will not lend its voice to, and what it quotes only with a caution."""
+"""Which posts are never quoted, and which quotes get a caution."""
 
 import re
 from urllib.parse import unquote
@@ -34,10 +34,8 @@ _RISKS = {
         rf"\bremove-item\b|\bfind\b{_ARGUMENTS} -delete\b|\brsync\b{_ARGUMENTS} --delete",
         rf"\b(?:mkfs|wipefs|shred)\b|\bdd\b{_ARGUMENTS}\bof=|> ?/dev/(?:sd|nvme|vd)|\bformat [a-z]:",
         rf"\bgit +(?:reset{_ARGUMENTS}--hard|clean +-\w*[fx]|push{_ARGUMENTS} (?:--force|-f)\b|checkout (?:-- )?\.)",
-        (
-            r"\b(?:drop +(?:table|database|schema)|truncate +table|dropdb|flushall|flushdb)\b"
-            r"|\bdelete +from +\w+ ?(?:;|where)"
-        ),
+        r"\b(?:drop +(?:table|database|schema)|truncate +table|dropdb|flushall|flushdb)\b",
+        r"\bdelete +from +\w+ ?(?:;|where)",
         r"\b(?:kubectl|oc|helm|minikube|kind|kops|kubeadm|k3d|eksctl|terraform|tofu|pulumi|vagrant|gcloud|gsutil|aws|az"
         r"|docker|docker-compose|podman|crictl|etcdctl|zfs|zpool|wsl)(?: +[\w=./-]+){0,4}? +(?:--)?"
         r"(?:delete|del|destroy|prune|purge|reset|uninstall|unregister|rmi?|down +(?:-v|--volumes))(?![\w=])",

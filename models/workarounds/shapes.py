@@ -1,4 +1,4 @@
-"""Shapes of sentence that advice and its look-alikes take. The model learns what each is worth.
+"""Sentence patterns of advice, and of remarks that resemble advice. The model learns a weight for each.
 
 They read a sentence as `post_text.words_of` gives it: lower case, no punctuation, and placeholders in capitals.
 """
@@ -14,70 +14,57 @@ _ACT = (
 )
 _CURED = (
     r"(?:fixe[sd]|solve[sd]|resolve[sd]|cure[sd]|avoids|helps|helped|works|worked|did the trick|does the trick|allows"
-    r"|lets|prevents|stops|gets rid|(?:seems?|appears?) to (?:have )?(?:fix|solve|work|help)\w*|g(?:oes|o) away"
-    r"|went away"
+    r"|lets|prevents|stops|gets rid|(?:seems?|appears?) to (?:have )?(?:fix|solve|work|help)\w*|(?:go|goes|went) away"
     r"|disappear\w*|is gone|succeeds|(?:makes?|made|gets|got) (?:\w+ ){1,4}(?:work|compile|build|run|pass|start)\w*)"
 )
 _WORKAROUND = r"(?:work ?arounds?|(?:temporary|temp|quick) (?:fix|solution))"
+_MEANS = rf"(?:to|just|simply|CODE|{_ACTING})"
+_NOT = r"(?:not|doesnt|didnt|dont|wont|never|neither|nothing|no)"
 _SHAPES = {
     "doing it cures": (
-        rf"(?:^|\b(?:that|but|and|after|me|just|simply|however|case|edit|note|fwiw"
-        rf"|so) ){_ACTING} .*\b{_CURED}\b"
+        rf"(?:^|\b(?:that|but|and|after|me|just|simply|however|case|edit|note|fwiw|so) ){_ACTING} .*\b{_CURED}\b"
     ),
     "did it and cured": rf"\b(?:i|we) (?:\w+ )?\w+ed .* (?:and|which) (?:\w+ ){{0,4}}{_CURED}\b",
     "cured by doing": (
-        rf"\b(?:fix(?:ed)?|solved?|resolved?|avoid(?:ed)?|around|working"
-        rf"|work) (?:\w+ ){{0,4}}by {_ACTING}"
+        rf"\b(?:fix(?:ed)?|solved?|resolved?|avoid(?:ed)?|around|working|work) (?:\w+ ){{0,4}}by {_ACTING}"
     ),
     "managed to": rf"\b(?:able to|managed? to|finally|ended up|end up|got it) .*\b(?:by {_ACTING}|using|instead)\b",
     "cured if": rf"\b{_CURED} (?:\w+ ){{0,2}}(?:if|when|after|once) (?:i|you|we|one|{_ACTING})\b",
     "if done cured": rf"\b(?:if|when|after|once) (?:(?:i|you|we) (?:\w+ )?{_ACT}|{_ACTING})\b.* {_CURED}\b",
     "cures the problem": (
-        rf"(?:CODE|VERSION|which|this|that) {_CURED} (?:it|this|(?:the|this|my) (?:issue|problem"
-        rf"|error))"
+        rf"(?:CODE|VERSION|which|this|that) {_CURED} (?:it|this|(?:the|this|my) (?:issue|problem|error))"
     ),
     "cured in my case": rf"\b(?:for me|for us|in (?:my|our) case) .*\b(?:{_CURED})$",
     "offers workaround": rf"\b(?:as a|as|heres? (?:is )?(?:a|my)|found a|my|our|current) (?:\w+ )?{_WORKAROUND}",
-    "workaround is": (
-        rf"\b{_WORKAROUND} (?:\w+ ){{0,5}}(?:is|was|be) (?:to|just|simply|CODE|{_ACTING})"
-        rf"|^(?:\w+ )?{_WORKAROUND}"
-    ),
+    "workaround is": rf"\b{_WORKAROUND} (?:\w+ ){{0,5}}(?:is|was|be) {_MEANS}|^(?:\w+ )?{_WORKAROUND}",
     "works around it": r"\b(?:work|get|got)(?:ed|ing|s)? ?around (?:\w+ ){0,3}(?:by|with|using|is|like)\b",
-    "solution is": rf"\b(?:solution|fix|trick) (?:\w+ ){{0,3}}(?:is|was) (?:to|just|simply|CODE|{_ACTING})",
+    "solution is": rf"\b(?:solution|fix|trick) (?:\w+ ){{0,3}}(?:is|was) {_MEANS}",
     "tells you to": (
-        rf"\b(?:you|youll|one) (?:\w+ ){{0,2}}(?:can|could|need to|have to|should|must"
-        rf"|want to) (?:\w+ )?{_ACT}\b"
+        rf"\b(?:you|youll|one) (?:\w+ ){{0,2}}(?:can|could|need to|have to|should|must|want to) (?:\w+ )?{_ACT}\b"
     ),
     "commands": (
-        rf"^(?:(?:just|please|or|then|so|instead|simply|now) )*(?!edit|update){_ACT} .*\b(?:CODE|VERSION"
-        rf"|instead)"
+        rf"^(?:(?:just|please|or|then|so|instead|simply|now) )*(?!edit|update){_ACT} .*\b(?:CODE|VERSION|instead)"
     ),
     "suggests trying": rf"\b(?:try|suggest|recommend) (?:to )?(?:{_ACTING}|{_ACT}\b|CODE|VERSION)",
     "for the time being": rf"\b(?:for now|meantime|meanwhile|time being|until then)\b.*\b(?:{_ACT}|using)\b",
-    "no cure": (
-        r"\b(?:not|doesnt|didnt|dont|wont|never|neither|nothing|no) (?:\w+ ){0,3}(?:work|help|fix|solve|luck|effect"
-        r"|difference)"
-    ),
+    "no cure": rf"\b{_NOT} (?:\w+ ){{0,3}}(?:work|help|fix|solve|luck|effect|difference)",
     "would cure": r"\b(?:would|should|will|might|could|may) (?:\w+ ){0,2}(?:fix|solve|resolve|work|help|allow|avoid)\b",
     "wants workaround": (
-        rf"\b(?:any|no|there a|without a|know of a|need a|for a|find a) (?:\w+ )?(?:{_WORKAROUND}|solution|fix"
-        rf"|way)"
+        rf"\b(?:any|no|there a|without a|know of a|need a|for a|find a) (?:\w+ )?(?:{_WORKAROUND}|solution|fix|way)"
     ),
     "their workaround": rf"\b(?:the|that|your|this|above|suggested) {_WORKAROUND}(?! (?:\w+ ){{0,3}}(?:is|was) to)",
     "diagnosis": (
-        r"\b(?:repro\w*|bisect\w*|debug\w*|tests?|testing|backtrace|logs?|minimal|confirm|see (?:if|what"
-        r"|whether))\b"
+        r"\b(?:repro\w*|bisect\w*|debug\w*|tests?|testing|backtrace|logs?|minimal|confirm|see (?:if|what|whether))\b"
     ),
     "contrast": r"\b(?:but|while|whereas|however)\b.*\b(?:fails?|not|doesnt|breaks|crash\w*|errors?|still)\b",
     "supposition": r"\b(?:would|will|might|we|our|ISSUE|pr|patch|commit)\b",
     "project's job": (
-        r"\b(?:we|i) (?:\w+ )?(?:should|could|can|need to|have to|will|plan to|want to|might)\b|^(?:ill|well"
-        r"|lets) "
+        r"\b(?:we|i) (?:\w+ )?(?:should|could|can|need to|have to|will|plan to|want to|might)\b|^(?:ill|well|lets) "
     ),
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SHAPES.items()}
 _NAMES = list(_SHAPES)
-# The table runs from tested cures, through advice that may be untested, to look-alikes.
+# The table's order matters: first reports of what helped, then untested advice, then what only resembles it.
 CURES = frozenset(_NAMES[: _NAMES.index("tells you to")])
 ADVICE = frozenset(_NAMES[: _NAMES.index("no cure")])
 
