@@ -25,6 +25,7 @@ _CLOSED_FOR_INACTIVITY = re.compile(
 # Stale bots warn, wait, and often close without another word.
 _STALE_BOT_PATIENCE = timedelta(days=60)
 
+_MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|reopen|revert")
 _FIXED = (
     r"\b(?:fixed|resolved|solved|addressed|implemented|closed)(?: (?:now|already|this|it|(?:on|in) (?:master|main)))?"
 )
@@ -86,14 +87,11 @@ def _closed_for_inactivity(issue: Issue) -> bool:
         if waited < -timedelta(minutes=5):
             continue
         if not is_bot(comment):
-            return waited <= CLOSING_WINDOW and _says(_CLOSED_FOR_INACTIVITY, comment, issue)
+            may_say_so = waited <= CLOSING_WINDOW and bool(_CLOSED_FOR_INACTIVITY.search(comment.body))
+            return may_say_so and any(map(_CLOSED_FOR_INACTIVITY.search, sentences(comment.body, issue.url)))
         if _BOT_INACTIVITY.search(comment.body) and waited <= _STALE_BOT_PATIENCE:
             return True
     return False
-
-
-def _says(pattern: re.Pattern[str], comment: Comment, issue: Issue) -> bool:
-    return bool(pattern.search(comment.body)) and any(map(pattern.search, sentences(comment.body, issue.url)))
 
 
 def _stated_fix(issue: Issue) -> Fix | None:
@@ -112,9 +110,7 @@ def _stated_fix(issue: Issue) -> Fix | None:
 
 def _statements(issue: Issue) -> Iterator[tuple[Comment, str]]:
     for comment in issue.comments:
-        if not comment.hidden and re.search(
-            r"fix|solve|address|implemented|closed|releas|reopen|revert", comment.body.lower()
-        ):
+        if not comment.hidden and _MAY_STATE_A_FIX.search(comment.body.lower()):
             yield from ((comment, sentence) for sentence in sentences(comment.body, issue.url))
 
 
@@ -127,4 +123,4 @@ def _plainly(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
 
 def _is_this_product(word: str | None, issue: Issue) -> bool:
     """ "Fixed in Python 3.12" names no version of this project."""
-    return word is None or word.lower() in ("version", "release", "latest", *re.split(r"[/]", issue.url.lower())[3:5])
+    return word is None or word.lower() in ("version", "release", "latest", *issue.url.lower().split("/")[3:5])

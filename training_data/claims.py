@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 
 class Stance(Enum):
@@ -20,9 +21,7 @@ class Claim:
     this_is_original: bool = False
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
+_pattern = partial(re.compile, flags=re.IGNORECASE)
 
 _DUPLICATE = r"(?:dup(?:e|licate)?|dupl?icat?e?|dublicate)"
 _FILLER = (

@@ -66,12 +66,8 @@ def looks_like_export(text: str) -> bool:
 
 def _files_in(folder: Path) -> list[Path]:
     folders = [found for pattern in _ISSUE_FOLDERS for found in folder.glob(pattern) if found.is_dir()] or [folder]
-    files = [
-        file
-        for found in folders
-        for file in found.glob("[!.]*")
-        if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-    ]
+    visible = (file for found in folders for file in found.glob("[!.]*"))
+    files = [file for file in visible if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)]
     if not files:
         raise ExportError(f"{folder}: no issues here: expected JSON files, or a folder made by github-backup --issues")
     return sorted(files, key=lambda file: (file.parent, len(file.name), file.name))  # 9.json before 10.json

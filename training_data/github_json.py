@@ -73,6 +73,7 @@ def _either(*names: str | AliasPath, default: object = None) -> Any:
 
 _Text = Annotated[str, BeforeValidator(_storable)]
 _Time = Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(_in_utc)]
+_Label = Annotated[_Text, BeforeValidator(lambda label: label.get("name") if isinstance(label, Mapping) else label)]
 _Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 
 
@@ -152,9 +153,7 @@ class _Issue(_Post):
     closed_at: _Time | None = _either("closed_at", "closedAt")
     duplicate_of: _Number | None = None
     locked: bool = False
-    labels: tuple[
-        Annotated[_Text, BeforeValidator(lambda label: label.get("name") if isinstance(label, Mapping) else label)], ...
-    ] = ()
+    labels: tuple[_Label, ...] = ()
     # In the REST API, `comments` is only a count.
     comments: Annotated[tuple[_Comment, ...], BeforeValidator(lambda c: () if isinstance(c, int | float) else c)] = (
         _either("comment_data", "comments", default=())

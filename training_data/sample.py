@@ -26,10 +26,8 @@ def _issue(entry: dict[str, Any], today: datetime) -> dict[str, Any]:
     number, filed = entry["number"], today - timedelta(days=entry.get("days_ago", 0))
     url = f"https://git.example.com/{REPOSITORY}/issues/{number}"
     comments = [
-        _post(
-            comment, number * 100 + place, filed + timedelta(days=place), f"{url}#issuecomment-{number * 100 + place}"
-        )
-        for place, comment in enumerate(entry.get("comments", ()), 1)
+        _post(comment, post_id, filed + timedelta(days=post_id % 100), f"{url}#issuecomment-{post_id}")
+        for post_id, comment in enumerate(entry.get("comments", ()), number * 100 + 1)
     ]
     closed_at = filed + timedelta(days=len(comments)) if "closed" in entry else None
     return _post(entry, number, filed, url) | {

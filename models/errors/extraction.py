@@ -56,9 +56,8 @@ class _Finding:
 
 _WORTH_READING = re.compile(
     r"err|fail|fata|fault|panic|exce|not|n't|un[aekrsd]|no |inv|ill|den|ref|forb|time|out of|kill|crash|abort"
-    r"|assert|too m"
-    r"|corr|mism|inco|alre|expi|exit|sanit|e\d\d|e: |caused|what|overfl|free|attempt|bad |insuf|only|mult|x509|[^\0-~]"
-    r"|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
+    r"|assert|too m|corr|mism|inco|alre|expi|exit|sanit|e\d\d|e: |caused|what|overfl|free|attempt|bad |insuf|only"
+    r"|mult|x509|[^\0-~]|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
 )
 _CAUSE = re.compile(r"Caused by:|---> |\[cause\]:")
 _BARE_EXCEPTION = re.compile(rf"{EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
@@ -97,9 +96,8 @@ def extract_errors(
 def find_known(title: str, body: str, known: Iterable[Error]) -> Error | None:
     """For a report in which no error stood out: the first of other reports' errors that it repeats."""
     lower = f"{title}\n{body}".lower()
-    likely = (
-        e for e in known if e.weight >= UNMISTAKABLE and all(word in lower for word in e.root.split() if word.isalpha())
-    )
+    unmistakable = (error for error in known if error.weight >= UNMISTAKABLE)
+    likely = (error for error in unmistakable if all(word in lower for word in error.root.split() if word.isalpha()))
     for error in islice(likely, MAX_ERRORS):
         longest = max(filter(str.isalpha, error.root.split()), key=len, default="")
         lines = (line for line in (*(each.text for each in read_lines(body)), title) if longest in line.lower())
@@ -148,10 +146,8 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
             depth = depth + 1 if _CAUSE.match(text) else is_detail * (1 + line.indent)
             last_index = index
             for message, strength in found:
-                is_whole_line = strength is not Strength.MENTIONED
-                yield _Finding(
-                    _with_detail(message, lines, index) if is_whole_line else message, strength, index, depth
-                )
+                detailed = message if strength is Strength.MENTIONED else _with_detail(message, lines, index)
+                yield _Finding(detailed, strength, index, depth)
         elif heads_a_trace(lines, index) and _could_be_a_message(line):
             yield _Finding(text, Strength.STATED, index)
         elif is_announced and _could_be_a_message(line):
@@ -179,15 +175,10 @@ def _read(line: Line) -> list[tuple[str, Strength]]:
     if line.setting is Setting.BARE and not line.level and not (reads_as_log(text) or reads_as_log(line.text)):
         mentioned = quoted_errors(text) or filter(None, [unquoted_error(text)])
         return [(message, Strength.MENTIONED) for message in mentioned]
-    if SOURCE_CODE.search(text) and not _opens_with_marker(text.lstrip("*- ")):
+    if SOURCE_CODE.search(text) and not ((marker := MARKER.search(text.lstrip("*- "))) and marker.start() == 0):
         return []
     strength = _strength(line, text, is_marked)
     return [(text, strength)] if strength else []
-
-
-def _opens_with_marker(text: str) -> bool:
-    marker = MARKER.search(text)
-    return marker is not None and marker.start() == 0
 
 
 def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:

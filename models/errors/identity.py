@@ -73,9 +73,9 @@ def describe(text: str, frames: tuple[str, ...] = (), *, is_summary: bool = Fals
     start, weight = _root_of(causes)
     names = tuple(dict.fromkeys(token[1:] for cause in chain[start:] for token in cause if token[0] == NAME_MARK))
     if is_summary:
-        return Error(text, _join(chain), _join(chain[start:]), 0)
-    if CRASH.search(": ".join(causes[start:])) or (frames and CRASH.search(text)):
-        return Error(text, _join(chain), _join(chain[start:]), 0, (), frames)
+        weight, names, frames = 0, (), ()
+    elif CRASH.search(": ".join(causes[start:])) or (frames and CRASH.search(text)):
+        weight, names = 0, ()
     return Error(text, _join(chain), _join(chain[start:]), weight, names, frames)
 
 
@@ -146,11 +146,8 @@ def _without_advice(masked: str) -> str:
 
 def _tokens(masked: str) -> list[str]:
     """Without a plural's or a verb's "s", which programs add or drop with the count."""
-    tokens = (token for token in _TOKEN.findall(masked.lower()) if token[0] != "<")
-    return [
-        token[:-1] if len(token) > 3 and token.isalpha() and token[-1] == "s" != token[-2] else token
-        for token in tokens
-    ]
+    words = (token for token in _TOKEN.findall(masked.lower()) if token[0] != "<")
+    return [word[:-1] if len(word) > 3 and word.isalpha() and word[-1] == "s" != word[-2] else word for word in words]
 
 
 def _telling(masked: str) -> set[str]:

@@ -6,6 +6,7 @@ import re
 NAME_MARK = "~"
 
 _SEGMENT = r"[^\s/\\\"'`:,;()<>\[\]|]"
+_CODE_KINDS = "code|status|errno|(?:win|os )?error|signal|http|response|returned|exit"
 _SYMBOL_KINDS = (
     "module|import|package|field|key|symbol|option|flag|property|attribute|column|relation|function|method|type"
 )
@@ -17,11 +18,8 @@ _VARYING = (
     ("space in a path", r"(?<=[\\/])([\w.]+) (?:([\w.()]+) )?(?=[\w.()]+\\)", r"\1\2"),
     ("url", r"\b[a-z][a-z0-9+]{1,15}://[^\s\"'`<>]*[^\s\"'`<>:,.;)]", "<url>"),
     ("time", r"\b\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+(?:Z|[+-][\d:]+)?)?|\b\d\d:\d\d:\d\d(?:\.\d+)?\b(?!:)", "<time>"),
-    (
-        "address",
-        r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d+|/\d+)?|\[[\da-f:]*::[\da-f:]*\](?::\d+)?",
-        "<address>",
-    ),
+    ("address", r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d+|/\d+)?", "<address>"),
+    ("IPv6 address", r"\[[\da-f:]*::[\da-f:]*\](?::\d+)?", "<address>"),
     ("hardware address", r"\b[\da-f]{1,2}(?::[\da-f]{1,2}){5,7}\b", "<address>"),
     ("uuid", r"(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "<id>"),
     ("windows status", r"(?i)\b0x([8c]0[\da-f]{6})\b", r"H\1"),
@@ -32,11 +30,7 @@ _VARYING = (
     ("relative path", r"(?<![\w/\\.~-])(?:[\w.@-]+[/\\])+([\w-]+\.\w{1,5})\b(?![/\\.]\w)", rf"{NAME_MARK}\1"),
     ("host", r"(?<![\w.~-])(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|edu|local|internal|lan)\b(?![./]\w)", "<address>"),
     ("version", r"(?<![\w.])v?\d+(?:\.\d+)++(?:[-+.]?[A-Za-z]\w*+)*+(?:\.\d+)*", "<version>"),
-    (
-        "code",
-        r"(?i)\b(code|status|errno|(?:win|os )?error|signal|http|response|returned|exit)([:= (]+)(-?\d{1,10})\b",
-        r"\1\2N\3",
-    ),
+    ("code", rf"(?i)\b({_CODE_KINDS})([:= (]+)(-?\d{{1,10}})\b", r"\1\2N\3"),
     ("http status", r"\b([45]\d\d)(?= \(?[A-Z][A-Za-z]+)", r"N\1"),
     ("quantity", r"(?<![\w.~])-?\d[\d,]*(?:\.\.\d+)?(?:[a-zA-Zµ]{1,3}\d*){0,3}\b", "<number>"),
     ("generated name", r"(?<![\w.~-])(?=[a-z\d.]*-)(?=[a-z.-]*\d)[a-z][a-z\d.-]*\w", rf"{NAME_MARK}\g<0>"),

@@ -25,13 +25,9 @@ _CHAIN = re.compile(r"\S: \S")
 def quoted_errors(sentence: str) -> list[str]:
     """The errors in code spans or quotation marks."""
     spans = ((span["code"] or span["quoted"]).strip() for span in _SPAN.finditer(sentence))
-    return [
-        text
-        for text in spans
-        if len(text.split()) >= (2 if MARKER.search(text) else MIN_WORDS)
-        and (MARKER.search(text) or states_failure(text))
-        and not SOURCE_CODE.search(text)
-    ]
+    failures = (text for text in spans if MARKER.search(text) or states_failure(text))
+    messages = (text for text in failures if not SOURCE_CODE.search(text))
+    return [text for text in messages if len(text.split()) >= (2 if MARKER.search(text) else MIN_WORDS)]
 
 
 def unquoted_error(sentence: str) -> str | None:

@@ -1,6 +1,6 @@
 """What the model sees: features of each sentence, and of a post's place in its thread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from zlib import crc32
@@ -64,23 +64,17 @@ def sentence_features(sentence: Sentence) -> set[str]:
 
 
 def post_features(thread: Sequence[ThreadPost], index: int) -> set[str]:
-    return {f"@{name}" for name in _post_features(thread, index)}
-
-
-def _post_features(thread: Sequence[ThreadPost], index: int) -> Iterator[str]:
-    posted = thread[index]
-    post, content = posted.post, posted.content
-    yield "post"
-    yield "report" if post is posted.issue else "reporter" if post.author == posted.issue.author else "other"
-    yield f"sentences {len(content.sentences).bit_length()}"
+    issue, post, content = thread[index].issue, thread[index].post, thread[index].content
+    role = "report" if post is issue else "reporter" if post.author == issue.author else "other"
+    names = ["post", role, f"sentences {len(content.sentences).bit_length()}"]
     if post.by_maintainer:
-        yield "maintainer"
+        names.append("maintainer")
     if Kind.CODE in content.kinds:
-        yield "code"
-    if post is not posted.issue:
-        yield f"thread of {min(len(thread).bit_length(), 5)}"
-        yield from (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
-    for reply in thread[index + 1 : index + 2]:
-        if reply.post.author != post.author:
-            opening = reply.content.sentences[:2]
-            yield from (f"reply {CUES[word]}" for each in opening for word in each.words[:MAX_WORDS] if word in CUES)
+        names.append("code")
+    if post is not issue:
+        names.append(f"thread of {min(len(thread).bit_length(), 5)}")
+        names += (f"votes {step}" for step in range(min(post.upvotes.bit_length(), MAX_VOTE_STEPS)))
+    if index + 1 < len(thread) and (reply := thread[index + 1]).post.author != post.author:
+        opening = reply.content.sentences[:2]
+        names += (f"reply {CUES[word]}" for each in opening for word in each.words[:MAX_WORDS] if word in CUES)
+    return {f"@{name}" for name in names}

@@ -13,7 +13,7 @@ from models.workarounds.post_text import Kind, split_post
 from models.workarounds.replies import Suggestion, count_replies, runs_of_words
 from models.workarounds.safety import caution_for, is_a_patch, is_downvoted, is_hidden, links_to_download
 from models.workarounds.shapes import CURES, shapes_of
-from models.workarounds.trimming import trim, whole_or_trimmed
+from models.workarounds.trimming import trim, whole
 from training_data.records import Comment, Issue, Post
 
 # In log-odds: what a post needs to be quoted, and to have its replies counted, and what each confirmation adds.
@@ -81,17 +81,15 @@ def _ranked(suggestions: list[Suggestion]) -> Iterator[Workaround]:
             yield _workaround(issue, post, text, suggestion)
 
 
-def _pinned(
-    pins: list[Pin], threads: list[Issue], suggestions: list[Suggestion], weights: Weights
-) -> Iterator[Workaround]:
-    posts = {post.url: (issue, post) for issue in threads for post in (issue, *issue.comments) if not is_hidden(post)}
+def _pinned(pins: list[Pin], issues: list[Issue], counted: list[Suggestion], weights: Weights) -> Iterator[Workaround]:
+    posts = {post.url: (issue, post) for issue in issues for post in (issue, *issue.comments) if not is_hidden(post)}
     for pin in pins:
         if pin.url in posts:
             posted = ThreadPost(*posts[pin.url], split_post(posts[pin.url][1].body))
-            text = pin.text or whole_or_trimmed(posted.content, rate([posted], 0, weights).sentence_scores)
-            counted = next((suggestion for suggestion in suggestions if suggestion.posted.post.url == pin.url), None)
+            text = pin.text or whole(posted.content) or trim(posted.content, rate([posted], 0, weights).sentence_scores)
+            suggestion = next((each for each in counted if each.posted.post.url == pin.url), None)
             if text:
-                yield _workaround(posted.issue, posted.post, text, counted, pinned=True)
+                yield _workaround(posted.issue, posted.post, text, suggestion, pinned=True)
 
 
 def _repeats(workaround: Workaround, earlier: Workaround) -> bool:

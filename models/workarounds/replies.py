@@ -150,11 +150,9 @@ def _restates(reply: ThreadPost, original: Suggestion) -> bool:
 
 def _has_own_cure(posted: ThreadPost) -> bool:
     """Whether it says by what means the problem went away, and not only that it did."""
-    said = {" ".join(sentence.words): sentence.words for sentence in posted.content.sentences}
-    return any(
-        _NAMES_A_MEANS.search(text) and (re.search(r"\b(?:fix|solve)", text) or CURES.intersection(shapes_of(words)))
-        for text, words in said.items()
-    )
+    said = ((" ".join(sentence.words), sentence.words) for sentence in posted.content.sentences)
+    means = ((text, words) for text, words in said if _NAMES_A_MEANS.search(text))
+    return any(re.search(r"\b(?:fix|solve)", text) or CURES.intersection(shapes_of(words)) for text, words in means)
 
 
 def _follows_on(posted: ThreadPost, topic: Suggestion) -> bool:

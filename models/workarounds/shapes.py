@@ -20,28 +20,23 @@ _CURED = (
 _WORKAROUND = r"(?:work ?arounds?|(?:temporary|temp|quick) (?:fix|solution))"
 _MEANS = rf"(?:to|just|simply|CODE|{_ACTING})"
 _NOT = r"(?:not|doesnt|didnt|dont|wont|never|neither|nothing|no)"
+_LEAD_IN = r"(?:that|but|and|after|me|just|simply|however|case|edit|note|fwiw|so)"
+_PROBLEM = r"(?:it|this|(?:the|this|my) (?:issue|problem|error))"
+_MODAL = r"(?:can|could|need to|have to|should|want to)"
 _SHAPES = {
-    "doing it cures": (
-        rf"(?:^|\b(?:that|but|and|after|me|just|simply|however|case|edit|note|fwiw|so) ){_ACTING} .*\b{_CURED}\b"
-    ),
+    "doing it cures": rf"(?:^|\b{_LEAD_IN} ){_ACTING} .*\b{_CURED}\b",
     "did it and cured": rf"\b(?:i|we) (?:\w+ )?\w+ed .* (?:and|which) (?:\w+ ){{0,4}}{_CURED}\b",
-    "cured by doing": (
-        rf"\b(?:fix(?:ed)?|solved?|resolved?|avoid(?:ed)?|around|working|work) (?:\w+ ){{0,4}}by {_ACTING}"
-    ),
+    "cured by doing": rf"\b(?:(?:fix|avoid)(?:ed)?|(?:re)?solved?|around|work(?:ing)?) (?:\w+ ){{0,4}}by {_ACTING}",
     "managed to": rf"\b(?:able to|managed? to|finally|ended up|end up|got it) .*\b(?:by {_ACTING}|using|instead)\b",
     "cured if": rf"\b{_CURED} (?:\w+ ){{0,2}}(?:if|when|after|once) (?:i|you|we|one|{_ACTING})\b",
     "if done cured": rf"\b(?:if|when|after|once) (?:(?:i|you|we) (?:\w+ )?{_ACT}|{_ACTING})\b.* {_CURED}\b",
-    "cures the problem": (
-        rf"(?:CODE|VERSION|which|this|that) {_CURED} (?:it|this|(?:the|this|my) (?:issue|problem|error))"
-    ),
+    "cures the problem": rf"(?:CODE|VERSION|which|this|that) {_CURED} {_PROBLEM}",
     "cured in my case": rf"\b(?:for me|for us|in (?:my|our) case) .*\b(?:{_CURED})$",
     "offers workaround": rf"\b(?:as a|as|heres? (?:is )?(?:a|my)|found a|my|our|current) (?:\w+ )?{_WORKAROUND}",
     "workaround is": rf"\b{_WORKAROUND} (?:\w+ ){{0,5}}(?:is|was|be) {_MEANS}|^(?:\w+ )?{_WORKAROUND}",
     "works around it": r"\b(?:work|get|got)(?:ed|ing|s)? ?around (?:\w+ ){0,3}(?:by|with|using|is|like)\b",
     "solution is": rf"\b(?:solution|fix|trick) (?:\w+ ){{0,3}}(?:is|was) {_MEANS}",
-    "tells you to": (
-        rf"\b(?:you|youll|one) (?:\w+ ){{0,2}}(?:can|could|need to|have to|should|must|want to) (?:\w+ )?{_ACT}\b"
-    ),
+    "tells you to": rf"\b(?:you|youll|one) (?:\w+ ){{0,2}}(?:{_MODAL}|must) (?:\w+ )?{_ACT}\b",
     "commands": (
         rf"^(?:(?:just|please|or|then|so|instead|simply|now) )*(?!edit|update){_ACT} .*\b(?:CODE|VERSION|instead)"
     ),
@@ -58,9 +53,7 @@ _SHAPES = {
     ),
     "contrast": r"\b(?:but|while|whereas|however)\b.*\b(?:fails?|not|doesnt|breaks|crash\w*|errors?|still)\b",
     "supposition": r"\b(?:would|will|might|we|our|ISSUE|pr|patch|commit)\b",
-    "project's job": (
-        r"\b(?:we|i) (?:\w+ )?(?:should|could|can|need to|have to|will|plan to|want to|might)\b|^(?:ill|well|lets) "
-    ),
+    "project's job": rf"\b(?:we|i) (?:\w+ )?(?:{_MODAL}|will|plan to|might)\b|^(?:ill|well|lets) ",
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SHAPES.items()}
 _NAMES = list(_SHAPES)

@@ -37,9 +37,9 @@ class _Block:
 
 def trim(content: PostText, scores: Sequence[float]) -> str:
     """The passage around the best of `content.sentences`, which `scores` rates. Empty if there is none."""
-    blocks = list(_blocks(content))
     if not scores:
-        return _whole(content, blocks)
+        return whole(content)
+    blocks = list(_blocks(content))
     best = max(range(len(scores)), key=scores.__getitem__)
     anchor = content.sentences[best]
     index = next((at for at, block in enumerate(blocks) if block.end > anchor.start and block.is_quotable), None)
@@ -56,13 +56,9 @@ def trim(content: PostText, scores: Sequence[float]) -> str:
     return _finish(content.text[start:end])
 
 
-def whole_or_trimmed(content: PostText, scores: Sequence[float]) -> str:
-    """For a post that a maintainer chose: all of its author's own text, if that fits."""
-    return _whole(content, list(_blocks(content))) or trim(content, scores)
-
-
-def _whole(content: PostText, blocks: list[_Block]) -> str:
-    own = [block for block in blocks if block.is_quotable]
+def whole(content: PostText) -> str:
+    """All of the author's own text, or nothing if that is too long to quote."""
+    own = [block for block in _blocks(content) if block.is_quotable]
     text = content.text[own[0].start : own[-1].end] if own else ""
     return _finish(text) if _fits(text) else ""
 
