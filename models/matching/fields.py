@@ -90,7 +90,7 @@ def comment_counts(body: str, errors: Sequence[Error]) -> Counts:
 
 
 def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
-    """scikit-learn's hasher does the same, but its checks cost more than a short post's hashing."""
+    """CRC-32, because stored models hold these keys, and scikit-learn's `FeatureHasher` is slower on single posts."""
     hashed = [
         np.fromiter(map(zlib.crc32, "\n".join(terms).encode(errors="replace").split(b"\n")), np.uint32) & HASH_MASK
         | field << HASH_BITS

@@ -13,8 +13,8 @@ import numpy as np
 from models.errors import Error, extract_errors
 from models.matching.boilerplate import checksum, clip
 from models.matching.entries import NEVER, Entry, worth_keeping
-from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Field, comment_counts, report_counts
-from models.matching.index import REMOVED, Index
+from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
+from models.matching.index import Index, Source
 from models.matching.weights import Weights, shipped_weights
 from models.outcome import outcome_of
 from models.policy import NO_CORRECTIONS, Corrections, Eagerness
@@ -55,8 +55,8 @@ class Model:
     weights: Weights = field(default_factory=shipped_weights)
 
     def __post_init__(self) -> None:
-        self.reports = Index(len(Field))
-        self.comments = Index(len(COMMENT_FIELDS))
+        self.reports = Index(len(Field)).fit([])
+        self.comments = Index(len(COMMENT_FIELDS)).fit([])
         self.entries: dict[int, Entry] = {}
         self.cited_by: defaultdict[int, dict[int, float]] = defaultdict(dict)
         self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
@@ -97,13 +97,13 @@ class Model:
 
     def count_terms_again(self, issues: Iterable[Issue], boilerplate: frozenset[int]) -> None:
         """Indexes the reports anew under other boilerplate. Their errors and their comments need no second reading."""
-        digests, unseen = self.reports.documents["digest"].copy(), dict(self.entries)
-        self.reading, self.reports = replace(self.reading, boilerplate=boilerplate), Index(len(Field))
+        digests, unseen = self.reports.documents_["digest"].copy(), dict(self.entries)
+        self.reading, self.reports = replace(self.reading, boilerplate=boilerplate), self.reports.fit([])
         for issue in issues:
             if entry := unseen.pop(issue.number, None):
                 terms = report_counts(issue.title, issue.body, entry.errors, boilerplate)
                 digest = int(digests[entry.document])
-                entry.document = self.reports.add(terms, number=entry.number, time=entry.created, digest=digest)
+                entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
             if entry is None or digest != _digest_of(issue):
                 self.update(issue)
         for entry in unseen.values():
@@ -111,8 +111,7 @@ class Model:
 
     def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
-            numbers = index.documents["number"]
-            index.fit(np.isin(numbers, list(teachers)) & (numbers != REMOVED))
+            index.fit_idf(np.isin(index.documents_["number"], list(teachers)))
 
     def marks(self, corrections: Corrections = NO_CORRECTIONS) -> Iterator[tuple[int, int]]:
         """(duplicate, original) for the issues that are here, as the threads and the corrections have it."""
@@ -163,17 +162,17 @@ class Model:
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
         digest, created = _digest_of(issue), issue.created_at.timestamp()
-        if old and self.reports.documents["digest"][old.document] == digest:
+        if old and self.reports.documents_["digest"][old.document] == digest:
             return Entry(issue.number, created, old.document, old.errors)
         if old:
             self.reports.remove(old.document)
         errors = self.errors_in(issue.title, issue.body)
         terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
-        document = self.reports.add(terms, number=issue.number, time=created, digest=digest)
+        document = _add(self.reports, terms, (issue.number, created, digest))
         return Entry(issue.number, created, document, worth_keeping(errors))
 
     def _comment_rows(self, number: int, comments: list[Comment], old_rows: list[int]) -> list[int]:
-        unclaimed = dict(zip(self.comments.documents["digest"][old_rows].tolist(), old_rows, strict=True))
+        unclaimed = dict(zip(self.comments.documents_["digest"][old_rows].tolist(), old_rows, strict=True))
         rows = []
         for comment in comments:
             digest = checksum(f"{comment.id}\n{comment.body}")
@@ -181,11 +180,15 @@ class Model:
             if row is None:
                 errors = self.errors_in("", clip(comment.body)) if _MAY_HOLD_A_LOG.search(comment.body) else []
                 terms = comment_counts(comment.body, errors)
-                row = self.comments.add(terms, number=number, time=comment.created_at.timestamp(), digest=digest)
+                row = _add(self.comments, terms, (number, comment.created_at.timestamp(), digest))
             rows.append(row)
         for row in unclaimed.values():
             self.comments.remove(row)
         return rows
+
+
+def _add(index: Index, terms: Counts, source: Source) -> int:
+    return len(index.partial_fit([terms], [source]).documents_) - 1
 
 
 def _digest_of(issue: Issue) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from models.errors import Error, find_known, shared_root
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, HASH_BITS, HASH_MASK, Counts, Field, report_counts
-from models.matching.index import REMOVED, TINY, Floats, Overlap
+from models.matching.index import TINY, Floats, Overlap
 from models.matching.model import LARGE_TRACKER, Model
 from training_data.records import GHOST, Issue
 
@@ -60,28 +60,29 @@ def find_neighbours(
     overlap = model.reports.search(query)
     similarities = np.hstack([overlap.cosines, _comment_similarities(query, model, until)])
     rows = _nearest(similarities, issue, model, is_allowed, earlier_only)
-    entries = [model.entries[number] for number in model.reports.documents["number"][rows].tolist()]
+    entries = [model.entries[number] for number in model.reports.documents_["number"][rows].tolist()]
     if not any(error.specific for error in errors):
         roots = (entry.errors[0] for entry in entries[:NEAREST_ERRORS] if entry.errors)
         errors = [*filter(None, [find_known(issue.title, issue.body, roots)]), *errors]
     shared_errors = [shared_root(errors, entry.errors) for entry in entries]
 
     in_text = overlap.keys >> HASH_BITS == Field.TEXT
-    frequencies, lengths = overlap.frequencies(rows), model.reports.documents["lengths"][rows]
+    frequencies = np.sum([part[:, rows].toarray() for part in overlap.parts], axis=0)
+    lengths = model.reports.documents_["lengths"][rows]
     holds = frequencies[in_text] > 0
-    rarity = overlap.idf[in_text] / model.reports.unseen_idf
+    rarity = overlap.idf[in_text] / model.reports.unseen_idf_
     features = {
         **_similarity_features(similarities[rows]),
         **_term_features(overlap, in_text, holds, rarity),
         **_their_coverage(overlap, frequencies, lengths),
-        **_length_features(overlap, lengths / model.reports.unseen_idf, model),
+        **_length_features(overlap, lengths / model.reports.unseen_idf_, model),
         **_error_features(errors, entries, shared_errors, model, until, issue.number),
         **_history_features(issue, entries, model, until),
     }
     earlier_reports = bisect_left(model.filed_by.get(issue.author, []), issue.created_at.timestamp())
     context = {
-        "own_text_length": math.log1p(overlap.lengths[Field.TEXT] / model.reports.unseen_idf),
-        "own_title_length": math.log1p(overlap.lengths[Field.TITLE] / model.reports.unseen_idf),
+        "own_text_length": math.log1p(overlap.lengths[Field.TEXT] / model.reports.unseen_idf_),
+        "own_title_length": math.log1p(overlap.lengths[Field.TITLE] / model.reports.unseen_idf_),
         "own_error": float(bool(errors) and errors[0].specific),
         "earlier_reports": math.log1p(earlier_reports * (issue.author != GHOST)),
     }
@@ -93,40 +94,27 @@ def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:
     size = np.searchsorted(query.keys, len(COMMENT_FIELDS) << HASH_BITS)
     min_idf = COMMON_IN_COMMENTS_IDF if len(model) >= LARGE_TRACKER else 0
     cosines = model.comments.search(Counts(query.keys[:size], query.counts[:size]), min_idf).cosines
-    closeness = cosines[:, 0] + cosines[:, 1]
-    near = np.flatnonzero(closeness > FAINT)
-    comments = model.comments.documents[near]
-    nearest = _largest(
-        closeness[near] * ((comments["time"] < until) & (comments["number"] != REMOVED)), NEAREST_COMMENTS
-    )
-    best = np.zeros((len(model.reports.documents), len(COMMENT_FIELDS)), np.float32)
-    rows = [model.entries[number].document for number in comments["number"][nearest].tolist()]
-    np.maximum.at(best, np.array(rows, np.intp), cosines[near[nearest]])
+    nearest = model.comments.nearest(cosines[:, 0] + cosines[:, 1], NEAREST_COMMENTS, above=FAINT, until=until)
+    best = np.zeros((len(model.reports.documents_), len(COMMENT_FIELDS)), np.float32)
+    rows = [model.entries[number].document for number in model.comments.documents_["number"][nearest].tolist()]
+    np.maximum.at(best, np.array(rows, np.intp), cosines[nearest])
     return best
 
 
 def _nearest(
     similarities: Floats, issue: Issue, model: Model, is_allowed: Callable[[Entry], bool] | None, earlier_only: bool
 ) -> NDArray[np.intp]:
-    numbers, times = model.reports.documents["number"], model.reports.documents["time"]
-    eligible = (numbers != REMOVED) & (numbers != issue.number)
+    numbers, times = model.reports.documents_["number"], model.reports.documents_["time"]
+    eligible = numbers != issue.number
     if earlier_only:
         created = issue.created_at.timestamp()
         eligible &= (times < created) | ((times == created) & (numbers < issue.number))
     closeness = (similarities @ _FIRST_PASS) * eligible
     if is_allowed is None:
-        return _largest(closeness, NEIGHBOURS)
-    wider = _largest(closeness, 20 * NEIGHBOURS)
+        return model.reports.nearest(closeness, NEIGHBOURS)
+    wider = model.reports.nearest(closeness, 20 * NEIGHBOURS)
     allowed = [is_allowed(model.entries[number]) for number in numbers[wider].tolist()]
     return wider[np.array(allowed, np.bool_)][:NEIGHBOURS]
-
-
-def _largest(values: Floats, count: int) -> NDArray[np.intp]:
-    """Positions of the largest positive values, largest first."""
-    positions = np.flatnonzero(values > 0)
-    if len(positions) > count:
-        positions = np.sort(positions[np.argpartition(values[positions], -count)[-count:]])
-    return positions[np.argsort(-values[positions], kind="stable")]
 
 
 def _similarity_features(similarities: Floats) -> dict[str, Floats]:
@@ -173,7 +161,7 @@ def _their_coverage(overlap: Overlap, frequencies: Floats, lengths: Floats) -> d
 
 
 def _length_features(overlap: Overlap, lengths: Floats, model: Model) -> dict[str, Floats]:
-    ours, theirs = np.log1p(overlap.lengths / model.reports.unseen_idf), np.log1p(lengths)
+    ours, theirs = np.log1p(overlap.lengths / model.reports.unseen_idf_), np.log1p(lengths)
     return {
         "text_length": theirs[:, Field.TEXT],
         "prose_length": theirs[:, Field.PROSE],

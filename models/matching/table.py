@@ -11,7 +11,7 @@ GROWTH = 1.25
 class Table:
     def __init__(self, dtype: np.dtype[Any], rows: NDArray[Any] | None = None) -> None:
         self._buffer = np.zeros(0, dtype) if rows is None else rows.astype(dtype, casting="equiv", copy=False)
-        self._dtype, self._length = dtype, len(self._buffer)
+        self.dtype, self._length = dtype, len(self._buffer)
 
     def __len__(self) -> int:
         return self._length
@@ -24,7 +24,7 @@ class Table:
         """Add zeroed rows, and return them to be filled in."""
         start, end = self._length, self._length + count
         if end > len(self._buffer):
-            larger = np.zeros(int(end * GROWTH), self._dtype)
+            larger = np.zeros(int(end * GROWTH), self.dtype)
             larger[:start] = self.rows
             self._buffer = larger
         self._length = end
