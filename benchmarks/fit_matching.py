@@ -3,6 +3,7 @@
 python -m benchmarks.fit_matching
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from benchmarks.data import LABELS, TRACKERS, marked_pairs, read_rows, read_trac
 from models.matching import gate, ranker
 from models.matching.judging import judge
 from models.matching.model import Model
-from models.matching.weights import Weights, save_as_shipped, vector
+from models.matching.weights import Weights, save_as_shipped
 from models.policy import Corrections
 from models.training import AIMED_RATES, build_index, examples, marked_duplicates
 from training_data.groups import Groups
@@ -74,11 +75,10 @@ def fit_gate(rows: list[dict]) -> dict[str, float]:
 
 
 def thresholds_for(half: Half, rows: list[dict], weights: dict[str, float]) -> list[float]:
-    best = dict.fromkeys(half.threads, -np.inf)
+    best = dict.fromkeys(half.threads, 0.0)
     for row in rows:
-        log_odds = np.array(list(row["features"].values())) @ vector(weights, list(row["features"]))
-        best[row["issue"]] = max(best[row["issue"]], log_odds)
-    recent = 1 / (1 + np.exp(-np.array(list(best.values())[len(best) // 2 :])))
+        best[row["issue"]] = max(best[row["issue"]], gate.confidences(row["features"], weights).item())
+    recent = list(best.values())[len(best) // 2 :]
     return [float(np.quantile(recent, 1 - rate)) for rate in AIMED_RATES.values()]
 
 
@@ -86,7 +86,8 @@ def main() -> None:
     halves = [first_half(name) for name in TRACKERS]
     ranker_weights = ranker.fit([example for half in halves for example in ranker_examples(half)], {}, STIFFNESS)
     for half in halves:
-        half.model.weights = replace(half.model.weights, ranker=ranker_weights)
+        # The old gate may lack a new feature, and only the gate's inputs are needed here.
+        half.model.weights = replace(half.model.weights, ranker=ranker_weights, gate=defaultdict(float))
     rows = [gate_rows(half) for half in halves]
     gate_weights = fit_gate([row for each in rows for row in each])
     by_tracker = [thresholds_for(half, each, gate_weights) for half, each in zip(halves, rows, strict=True)]

@@ -60,7 +60,7 @@ def recurring_errors(
 def _clusters(model: Model) -> list[list[Entry]]:
     clusters: list[list[Entry]] = []
     by_anchor: defaultdict[tuple[str, ...], list[list[Entry]]] = defaultdict(list)
-    for entry in sorted(model.entries.values(), key=lambda entry: (entry.created, entry.number)):
+    for entry in sorted(model.entries.values(), key=lambda entry: entry.filing_order):
         if entry.errors and (error := entry.errors[0]).specific:
             words = error.root.split()
             anchors = {(error.signature,), tuple(words[:ANCHOR_WORDS]), tuple(words[-ANCHOR_WORDS:])}

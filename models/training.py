@@ -7,6 +7,7 @@ import numpy as np
 
 from models.matching import ranker
 from models.matching.boilerplate import learn_boilerplate
+from models.matching.features import pair_features
 from models.matching.judging import judge
 from models.matching.model import LARGE_TRACKER, Model, Reading
 from models.matching.neighbours import find_neighbours
@@ -52,9 +53,9 @@ class Retrained:
 
 
 def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model | None = None) -> Model:
-    """A model with the shipped weights. Closed issues teach it, or all while few are closed.
+    """A model with the shipped weights. Boilerplate and IDF come from closed issues, or from all if few are closed.
 
-    `spare` is an up-to-date model that nobody needs any more. What it has read is not read again.
+    `spare` is an up-to-date model that is rebuilt in place, which saves reading its errors and comments again.
     """
     reading = Reading(frozenset(), policy.error_patterns, policy.noise_patterns)
     if spare and replace(spare.reading, boilerplate=frozenset()) == reading:
@@ -63,9 +64,8 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     else:
         model, closed = Model(reading), sum(not issue.is_open for issue in history())
     all_teach = closed < ENOUGH_CLOSED
-    model.count_terms_again(
-        history(), learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
-    )
+    boilerplate = learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
+    model.count_terms_again(history(), boilerplate)
     model.fit_term_weights([entry.number for entry in model.entries.values() if all_teach or entry.outcome != "open"])
     return model
 
@@ -99,15 +99,16 @@ def retrain(
     policy: Policy = DEFAULT_POLICY,
     corrections: Corrections = NO_CORRECTIONS,
 ) -> Retrained:
-    """`current` is an up-to-date copy of the model in use, and is used up."""
+    """`current` is an up-to-date copy of the model in use, and is overwritten."""
     if current is None:
         return Retrained(*train(history, threads, policy, corrections), True, "it is the first model")
     newest, groups = marked_duplicates(current, corrections)[-HELD_OUT:], current.groups(corrections)
-    before = _found(examples(current, newest, threads, groups), current.weights)
+    before, marks = _found(examples(current, newest, threads, groups), current.weights), set(current.marks(corrections))
     model, figures = train(history, threads, policy, corrections, spare=current)
     if len(newest) < ENOUGH_TO_COMPARE:
         return Retrained(model, figures, True, "there are too few marked duplicates to compare it with the last")
-    after = _found(examples(model, newest, threads, groups), model.weights)
+    is_scored = set(model.marks(corrections)) == marks  # with the same marks, `train` held out the same duplicates
+    after = figures.found if is_scored else _found(examples(model, newest, threads, groups), model.weights)
     reason = f"it finds {after} of the {len(newest)} newest duplicates, and the last model found {before}"
     return Retrained(model, replace(figures, found=after, found_by_current=before), after >= before, reason)
 
@@ -115,12 +116,9 @@ def retrain(
 def marked_duplicates(model: Model, corrections: Corrections = NO_CORRECTIONS) -> list[int]:
     """The issues that have an earlier one in their group, oldest first."""
     groups = model.groups(corrections)
-
-    def filed(number: int) -> tuple[float, int]:
-        return model.entries[number].created, number
-
     members = {groups.members(number) for pair in model.marks(corrections) for number in pair}
-    return sorted((number for group in members for number in sorted(group, key=filed)[1:]), key=filed)
+    in_order = (sorted(model.entries[number].filing_order for number in group) for group in members)
+    return [number for _, number in sorted(later for group in in_order for later in group[1:])]
 
 
 def examples(model: Model, numbers: Sequence[int], threads: Threads, groups: Groups) -> list[ranker.Example]:
@@ -128,7 +126,8 @@ def examples(model: Model, numbers: Sequence[int], threads: Threads, groups: Gro
     for issue in filter(None, map(threads, numbers)):
         near = find_neighbours(as_filed(issue), model, earlier_only=True, until=issue.created_at.timestamp())
         is_right = np.array([groups.same(issue.number, entry.number) for entry in near.entries], np.bool_)
-        found.append(ranker.Example(tuple(near.features), near.matrix().astype(np.float32), is_right))
+        pair = pair_features(near)
+        found.append(ranker.Example(tuple(pair), np.column_stack(list(pair.values())).astype(np.float32), is_right))
     return found
 
 
@@ -141,13 +140,12 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
     shipped = dict(model.weights.thresholds)
     if len(model) < LARGE_TRACKER:
         return shipped
-    by_age = sorted(model.entries.values(), key=lambda entry: (entry.created, entry.number))
+    by_age = sorted(model.entries.values(), key=lambda entry: entry.filing_order)
     newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]
+    issues = map(as_filed, filter(None, (threads(entry.number) for entry in newest)))
     confidences = [
-        judge(
-            as_filed(issue), model, DEFAULT_POLICY, corrections, earlier_only=True, until=issue.created_at.timestamp()
-        ).confidence
-        for issue in filter(None, (threads(entry.number) for entry in newest))
+        judge(issue, model, corrections=corrections, earlier_only=True, until=issue.created_at.timestamp()).confidence
+        for issue in issues
     ]
     for eagerness, rate in AIMED_RATES.items():
         wanted, usual = np.quantile(confidences, 1 - rate), shipped[eagerness]

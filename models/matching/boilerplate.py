@@ -33,14 +33,14 @@ def checksum(text: str) -> int:
 
 
 def learn_boilerplate(issues: Iterable[Issue]) -> frozenset[int]:
-    """Keys of the lines that many issues hold. One person's repeated submissions make no boilerplate."""
+    """Keys of the lines that many issues hold. Lines that only a few authors repeat are left out."""
     issues_with: Counter[int] = Counter()
     authors: dict[int, tuple[str, ...]] = {}
     total = 0
     for issue in issues:
         total += 1
         author = str(issue.number) if issue.author == GHOST else issue.author
-        alone = (author,)
+        alone = (author,)  # one tuple for all of the issue's lines, to save memory
         for key in {line_key(line) for line in clip(issue.body).splitlines()}:
             issues_with[key] += 1
             seen = authors.setdefault(key, alone)

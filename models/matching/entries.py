@@ -1,7 +1,7 @@
 """What the model remembers of each issue besides its terms. Times are in seconds since 1970."""
 
 import math
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,7 +16,7 @@ class Entry:
     number: int
     created: float
     document: int  # its row in the index of reports
-    errors: tuple[Error, ...]
+    errors: tuple[Error, ...]  # without their text, since a comment only ever quotes the new report's
     url: str = ""
     title: str = ""
     author: str = ""
@@ -27,6 +27,10 @@ class Entry:
     comment_times: list[float] = field(default_factory=list)  # ascending
     cites: dict[int, float] = field(default_factory=dict)  # issue -> when this thread first named it
     marks: list[tuple[int, int, float]] = field(default_factory=list)  # duplicate, original, when
+
+    @property
+    def filing_order(self) -> tuple[float, int]:
+        return self.created, self.number
 
     @property
     def closed_at(self) -> datetime | None:
@@ -47,8 +51,3 @@ class Entry:
         )
         entry.cites, entry.marks = dict(row["cites"]), list(map(tuple, row["marks"]))
         return entry
-
-
-def worth_keeping(errors: list[Error]) -> tuple[Error, ...]:
-    """Without their text: it is the new report's errors that get shown."""
-    return tuple(replace(error, text="") for error in errors)

@@ -34,7 +34,7 @@ class Field(IntEnum):
     LEAD = 6  # the title and the first sentences
     CODE = 7
     ERROR_WORDS = 8
-    TITLE_IN_TEXT = 9  # the title again, which a query meets with its whole description
+    TITLE_IN_TEXT = 9  # a stored issue's title, compared with the new report's whole description
 
 
 COMMENT_FIELDS = (Field.TEXT, Field.ERROR_LINES)

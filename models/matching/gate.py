@@ -1,5 +1,7 @@
 """How likely it is that showing a match helps. Unlike the ranker, it may turn every neighbour down."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -7,12 +9,14 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from models.matching.fields import Field
 from models.matching.index import Floats
 from models.matching.neighbours import Neighbours
-from models.matching.weights import vector
+from models.matching.weights import weighted_sum
+from training_data.records import GHOST
 
-CROWD = 5  # this many neighbours down, similarity shows how ordinary the report is
-# A small tracker lacks the middling neighbours that a large one has. An imagined rival stands in for them.
+CROWD = 5  # a report is ordinary if even the neighbour at this rank is similar to it
+# The margin is also taken against this fixed score, or the lack of competitors on a small tracker would inflate it.
 RIVAL_SCORE = 2.0
 REGULARISATION = 0.01
 
@@ -25,15 +29,20 @@ _PAIR_FEATURES = (
 )
 
 
-def features_of(neighbours: Neighbours, chosen: Mapping[int, float], cites_others: bool) -> dict[str, Floats]:
-    """For the `chosen` neighbours, given by row with their scores."""
-    rows, scores, pair = np.array(list(chosen), np.intp), np.array(list(chosen.values())), neighbours.features
+def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, float], cites: bool) -> dict[str, Floats]:
+    """For the `chosen` neighbours, given by row with their scores. `cites`: the report links to other issues."""
+    rows, scores = np.array(list(chosen), np.intp), np.array(list(chosen.values()))
     contenders = np.append(scores, RIVAL_SCORE)
     others = np.where(np.eye(len(rows), len(contenders), dtype=np.bool_), -np.inf, contenders)
     rivals = np.logaddexp.reduce(others, axis=1)
-    context = neighbours.context | {
+    earlier_reports = bisect_left(near.model.filed_by.get(near.issue.author, []), near.issue.created_at.timestamp())
+    context = {
+        "own_text_length": math.log1p(near.overlap.lengths[Field.TEXT] / near.model.reports.unseen_idf_),
+        "own_title_length": math.log1p(near.overlap.lengths[Field.TITLE] / near.model.reports.unseen_idf_),
+        "own_error": float(near.has_specific_error),
+        "earlier_reports": math.log1p(earlier_reports * (near.issue.author != GHOST)),
         "intercept": 1.0,
-        "cites_others": float(cites_others),
+        "cites_others": float(cites),
         "text_crowd": _nth_largest(pair["text"]),
         "title_crowd": _nth_largest(pair["title"]),
     }
@@ -47,8 +56,7 @@ def features_of(neighbours: Neighbours, chosen: Mapping[int, float], cites_other
 
 
 def confidences(features: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
-    log_odds = np.column_stack(list(features.values())) @ vector(weights, list(features))
-    return np.asarray(expit(log_odds))
+    return np.asarray(expit(weighted_sum(features, weights)))
 
 
 def fit(names: Sequence[str], rows: Floats, helped: NDArray[np.bool_], importance: Floats) -> dict[str, float]:

@@ -90,7 +90,8 @@ class Index(BaseEstimator):  # type: ignore[misc]
     def kneighbors(self, X: Iterable[Counts], n_neighbors: int = 5, return_distance: bool = True) -> Any:  # noqa: N803
         """For each query, the cosine distances (averaged over the fields) and the rows of the nearest documents."""
         check_is_fitted(self)
-        if not 0 < n_neighbors <= (size := np.count_nonzero(self.documents_["number"] != REMOVED)):
+        size = np.count_nonzero(self.documents_["number"] != REMOVED)
+        if not 0 < n_neighbors <= size:
             raise ValueError(f"n_neighbors is {n_neighbors}, and must be from 1 to the {size} documents in the index")
         cosines = np.array([self.search(query).cosines.mean(axis=1) for query in X])
         rows = np.array([self.nearest(each, n_neighbors, above=-1) for each in cosines])

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.errors import Error
-from models.matching import gate, ranker
+from models.matching import gate
 from models.matching.entries import NEVER, Entry
+from models.matching.features import pair_features
 from models.matching.index import Floats
 from models.matching.model import LARGE_TRACKER, Model
 from models.matching.neighbours import Neighbours, find_neighbours
+from models.matching.weights import weighted_sum
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from training_data.groups import Groups
 from training_data.links import cited_issues
 from training_data.records import Issue
 
 CANDIDATES = 10
-# An error that more unrelated issues than this have, and more than this share of them, is the tracker's daily bread.
+# An error is too common to count as evidence once it is in more groups than both this number and this share of issues.
 COMMON_ERROR_ISSUES = 5
 COMMON_ERROR_SHARE = 0.2
 RARE_ERROR_ISSUES = 2
@@ -26,9 +28,6 @@ MUCH_COVERED, NEARLY_ALL_COVERED, FAIRLY_SURE = 0.35, 0.6, 0.35
 ALIKE_TITLES, ALIKE_PROSE = 0.25, 0.4
 # The reporter's own issue is a double submission, not a follow-up, when it is this alike.
 DOUBLE_SUBMISSION = 0.85
-
-ALREADY_LINKED = "the reporter has already linked it"
-OWN_FOLLOW_UP = "it is the reporter's own earlier issue"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +38,7 @@ class Candidate:
     shared_error: Error | None
     error_suffices: bool
     only_looks_alike: bool
-    known_because: str | None
+    known_because: str | None  # why the reporter must know this issue already
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,24 +64,20 @@ def judge(
     is_picky = policy.ignored_labels or not policy.open_candidates
     is_allowed = (lambda entry: may_suggest(entry, policy)) if is_picky else None
     neighbours = find_neighbours(issue, model, is_allowed=is_allowed, earlier_only=earlier_only, until=until)
-    groups = model.groups(corrections)
-    scores = ranker.scores(neighbours, model.weights.ranker)
-    rows = _best_of_each_group(neighbours, scores, groups, until)
+    groups, pair = model.groups(corrections), pair_features(neighbours)
+    rows = _best_of_each_group(neighbours, weighted_sum(pair, model.weights.ranker), groups)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
-    features = gate.features_of(neighbours, rows, bool(cited))
-    sharing = _groups_sharing_the_error(issue, neighbours, model, groups, earlier_only)
+    features = gate.features_of(neighbours, pair, rows, bool(cited))
+    sharing = _groups_sharing_the_error(neighbours, groups, earlier_only)
     is_common = sharing > max(COMMON_ERROR_ISSUES, COMMON_ERROR_SHARE * len(model))
     candidates = []
     for row, confidence in zip(rows, gate.confidences(features, model.weights.gate).tolist(), strict=True):
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
         is_root = error is not None and error is neighbours.errors[0]
-        suffices = is_root and _error_suffices(
-            neighbours.features["text_covered"][row], confidence, sharing, len(model)
-        )
-        known = _known_because(neighbours, row, not cited.isdisjoint(groups.members(entry.number)))
-        candidates.append(
-            Candidate(entry, row, confidence, error, suffices, _only_looks_alike(neighbours, row, len(model)), known)
-        )
+        suffices = is_root and _error_suffices(pair["text_covered"][row], confidence, sharing, len(model))
+        known = _known_because(pair, row, not cited.isdisjoint(groups.members(entry.number)))
+        looks_alike = _only_looks_alike(pair, row, len(model))
+        candidates.append(Candidate(entry, row, confidence, error, suffices, looks_alike, known))
     return Judgement(neighbours, candidates, features)
 
 
@@ -90,12 +85,12 @@ def may_suggest(entry: Entry, policy: Policy) -> bool:
     return (policy.open_candidates or entry.closed != NEVER) and policy.ignored_labels.isdisjoint(entry.labels)
 
 
-def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups, until: float) -> dict[int, float]:
+def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups) -> dict[int, float]:
     """The row of each group's best member, with the odds of all its members added up. Best group first."""
     members: defaultdict[int, list[int]] = defaultdict(list)
     for row in np.argsort(-scores, kind="stable").tolist():
         entry = neighbours.entries[row]
-        joined_later = any(duplicate == entry.number and at >= until for duplicate, _, at in entry.marks)
+        joined_later = any(duplicate == entry.number and at >= neighbours.until for duplicate, _, at in entry.marks)
         members[entry.number if joined_later else groups.canonical(entry.number)].append(row)
     pooled = {
         next((row for row in rows if neighbours.shared_errors[row]), rows[0]): (
@@ -108,14 +103,12 @@ def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups, 
     return {row: pooled[row] for row in (*ranked[:CANDIDATES], *first_with_the_error)}
 
 
-def _groups_sharing_the_error(
-    issue: Issue, neighbours: Neighbours, model: Model, groups: Groups, earlier_only: bool
-) -> int:
+def _groups_sharing_the_error(neighbours: Neighbours, groups: Groups, earlier_only: bool) -> int:
     numbers = {entry.number for entry, error in zip(neighbours.entries, neighbours.shared_errors, strict=True) if error}
     if numbers:
-        others = model.with_root.get(neighbours.errors[0].signature, ())
-        numbers.update(number for number in others if number < issue.number or not earlier_only)
-    return len({groups.canonical(number) for number in numbers - {issue.number}})
+        others = neighbours.model.with_root.get(neighbours.errors[0].signature, ())
+        numbers.update(number for number in others if number < neighbours.issue.number or not earlier_only)
+    return len({groups.canonical(number) for number in numbers - {neighbours.issue.number}})
 
 
 def _error_suffices(covered: float, confidence: float, sharing: int, tracker_size: int) -> bool:
@@ -128,17 +121,15 @@ def _error_suffices(covered: float, confidence: float, sharing: int, tracker_siz
     return sharing <= RARE_ERROR_ISSUES and (covered >= MUCH_COVERED or confidence >= FAIRLY_SURE)
 
 
-def _only_looks_alike(neighbours: Neighbours, row: int, tracker_size: int) -> bool:
-    pair = neighbours.features
+def _only_looks_alike(pair: dict[str, Floats], row: int, tracker_size: int) -> bool:
     likeness = max(pair["title_grams"][row] / ALIKE_TITLES, pair["prose"][row] / ALIKE_PROSE)
-    # A few issues cannot show which words are ordinary, so everything there looks more alike.
+    # On a small tracker common words get too much weight, which inflates similarities, so twice as much is needed.
     reads_alike = likeness >= (1 if tracker_size >= LARGE_TRACKER else 2)
     return bool(pair["another_error"][row]) and not reads_alike
 
 
-def _known_because(neighbours: Neighbours, row: int, is_cited: bool) -> str | None:
-    pair = neighbours.features
+def _known_because(pair: dict[str, Floats], row: int, is_cited: bool) -> str | None:
     if is_cited:
-        return ALREADY_LINKED
+        return "the reporter has already linked it"
     is_double_submission = min(pair["text"][row], pair["title_grams"][row]) >= DOUBLE_SUBMISSION
-    return OWN_FOLLOW_UP if pair["same_author"][row] and not is_double_submission else None
+    return "it is the reporter's own earlier issue" if pair["same_author"][row] and not is_double_submission else None

@@ -12,7 +12,7 @@ import numpy as np
 
 from models.errors import Error, extract_errors
 from models.matching.boilerplate import checksum, clip
-from models.matching.entries import NEVER, Entry, worth_keeping
+from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
 from models.matching.index import Index, Source
 from models.matching.weights import Weights, shipped_weights
@@ -27,7 +27,7 @@ from training_data.records import Comment, Issue
 LARGE_TRACKER = 600
 SMALL_TRACKER_DISCOUNT = 0.75
 
-# Most comments are talk. Only one with pasted text or a marker is searched for errors.
+# To save time, a comment is searched for errors only if it has a code block or a word such as "error:".
 _MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
 
 
@@ -127,7 +127,7 @@ class Model:
         return self._groups[1]
 
     def threshold(self, eagerness: Eagerness) -> float:
-        """Few issues give the gate little to go on, but also few chances of a likeness that means nothing."""
+        """Lower on a small tracker, where confidences run low and chance resemblances are rare."""
         return self.weights.thresholds[eagerness] * (SMALL_TRACKER_DISCOUNT if len(self) < LARGE_TRACKER else 1)
 
     def errors_in(self, title: str, body: str) -> list[Error]:
@@ -169,7 +169,7 @@ class Model:
         errors = self.errors_in(issue.title, issue.body)
         terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
         document = _add(self.reports, terms, (issue.number, created, digest))
-        return Entry(issue.number, created, document, worth_keeping(errors))
+        return Entry(issue.number, created, document, tuple(replace(error, text="") for error in errors))
 
     def _comment_rows(self, number: int, comments: list[Comment], old_rows: list[int]) -> list[int]:
         unclaimed = dict(zip(self.comments.documents_["digest"][old_rows].tolist(), old_rows, strict=True))

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from models.matching.index import Floats
-from models.matching.neighbours import Neighbours
 from models.matching.weights import vector
 
 
@@ -22,17 +21,13 @@ class Example:
     weight: float = 1.0
 
 
-def scores(neighbours: Neighbours, weights: Mapping[str, float]) -> Floats:
-    return neighbours.matrix() @ vector(weights, list(neighbours.features))
-
-
 def is_in_first_three(example: Example, weights: Mapping[str, float]) -> bool:
     order = np.argsort(-(example.features @ vector(weights, example.names)), kind="stable")
     return bool(example.is_right[order[:3]].any())
 
 
 def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: float) -> dict[str, float]:
-    """Weights that stay near `prior`, the more so the stiffer. Examples with no right neighbour teach nothing."""
+    """`stiffness` holds the weights near `prior`, or near zero if that is empty."""
     examples = [example for example in examples if example.is_right.any()]
     if not examples:
         return dict(prior)
@@ -41,7 +36,7 @@ def fit(examples: Sequence[Example], prior: Mapping[str, float], stiffness: floa
     is_right = np.concatenate([example.is_right for example in examples])
     sizes = np.array([len(example.is_right) for example in examples])
     starts, importance = np.cumsum(sizes) - sizes, np.array([example.weight for example in examples])
-    spread, start = rows.std(axis=0) + 0.05, vector(prior, names)
+    spread, start = rows.std(axis=0) + 0.05, vector(prior, names) if prior else np.zeros(len(names))
 
     def loss_and_gradient(step: Floats) -> tuple[float, Floats]:
         score = rows @ (start + step / spread)

@@ -9,7 +9,7 @@ import numpy as np
 
 from models.matching.entries import Entry
 from models.matching.model import Model, Reading
-from models.matching.weights import Weights
+from models.matching.weights import Weights, shipped_weights
 
 # Raise this when the terms or the arrays change. A stored model of another format is rebuilt from the stored issues.
 FORMAT_VERSION = 1
@@ -47,7 +47,11 @@ def _model_in(archive: zipfile.ZipFile) -> Model:
     read = header["reading"]
     patterns = tuple(read["error_patterns"]), tuple(read["noise_patterns"])
     reading = Reading(frozenset(read["boilerplate"]), *patterns, read["code"])
-    model = Model(reading, Weights(**header["weights"]))
+    weights, shipped = header["weights"], shipped_weights()
+    # Features that were added after the model was stored weigh zero in it, so it answers as before until retrained.
+    weights["ranker"] = dict.fromkeys(shipped.ranker, 0.0) | weights["ranker"]
+    weights["gate"] = dict.fromkeys(shipped.gate, 0.0) | weights["gate"]
+    model = Model(reading, Weights(**weights))
     model.reports.restore(_arrays_in(archive, "reports/"))
     model.comments.restore(_arrays_in(archive, "comments/"))
     with archive.open("entries.jsonl") as rows:

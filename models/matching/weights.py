@@ -1,10 +1,11 @@
 """The learned weights of the ranker and the gate, by feature name."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,12 @@ def save_as_shipped(weights: Weights) -> None:
     WEIGHTS_FILE.write_text(json.dumps(asdict(weights), indent=1) + "\n", encoding="utf-8")
 
 
-def vector(weights: Mapping[str, float], names: Sequence[str]) -> NDArray[np.float64]:
-    """A feature that a stored model has never heard of weighs nothing."""
-    return np.array([weights.get(name, 0.0) for name in names])
+def vector(weights: Mapping[str, float], names: Iterable[str]) -> NDArray[np.float64]:
+    try:
+        return np.array([weights[name] for name in names])
+    except KeyError as error:
+        raise LookupError(f"The feature {error} has no weight: run `python -m benchmarks.fit_matching`") from None
+
+
+def weighted_sum(features: Mapping[str, NDArray[Any]], weights: Mapping[str, float]) -> NDArray[np.float64]:
+    return np.asarray(np.column_stack(list(features.values())) @ vector(weights, features))

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import chain
 
 import Stemmer
 
@@ -13,12 +12,12 @@ GRAM_LENGTH = 4
 # Thai, Lao, kana, Han and Hangul
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(rf"\b\w{{1,{LONGEST_WORD}}}\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _HEX_ID = re.compile(r"0x[0-9a-f]+|(?=.*\d)[0-9a-f]{7,}|\d{1,2}")
 
-# Short on purpose: "for", "while", "not" and "move" mean something in a bug report.
+# Short on purpose: words such as "while", "not" and "move" mean something in a bug report.
 _STOP_WORDS = """
     a about also am an and any are as at be because been being but by can could did do does doing for from had has have
     he here how however i if in into is it its just ll m me might my of on or our please s she should so some such t
@@ -37,14 +36,7 @@ def split_words(text: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    return list(
-        chain.from_iterable(map(_word_terms, [word for word in split_words(text) if len(word) <= LONGEST_WORD]))
-    )
-
-
-def word_terms(word: str) -> tuple[str, ...]:
-    """`readFiles` gives `readfil`, `read` and `file`; a stop word or a hash gives nothing."""
-    return _word_terms(word) if len(word) <= LONGEST_WORD else ()
+    return [term for word in split_words(text) for term in word_terms(word)]
 
 
 def character_grams(text: str) -> list[str]:
@@ -54,7 +46,8 @@ def character_grams(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=30_000)
-def _word_terms(word: str) -> tuple[str, ...]:
+def word_terms(word: str) -> tuple[str, ...]:
+    """`readFiles` gives `readfil`, `read` and `file`; a stop word or a hash gives nothing."""
     whole = word.casefold().replace("_", "")
     if not whole or whole in STOP_WORDS or _HEX_ID.fullmatch(whole):
         return ()

@@ -49,6 +49,19 @@ def test_only_a_model_that_is_no_worse_is_promoted(monkeypatch, is_worse):
     assert result.figures.found_by_current >= 25
 
 
+@pytest.mark.parametrize(("unknown_to_current", "searches"), [(0, 2), (4, 3)])
+def test_both_models_are_scored_on_the_same_duplicates_and_no_more_than_needed(
+    monkeypatch, unknown_to_current, searches
+):
+    issues, searched, examples = invented_tracker(120), [], training.examples
+    threads, current = threads_of(issues), training.build_index(lambda: issues[: 120 - unknown_to_current])
+    newest = training.marked_duplicates(current)
+    monkeypatch.setattr(training, "examples", lambda *given: searched.append(given[1]) or examples(*given))
+    training.retrain(threads.values, threads.get, current)
+    assert len(searched) == searches
+    assert searched[0] == searched[-1] == newest
+
+
 def test_a_model_built_from_a_spare_one_is_the_same_as_a_fresh_one():
     issues = invented_tracker(60)
     spare, threads = (
