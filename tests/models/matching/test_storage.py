@@ -1,0 +1,50 @@
+import io
+from dataclasses import replace
+
+import pytest
+
+from models.matching.judging import judge
+from models.matching.storage import ModelFormatError, load_model, save_model
+from models.training import build_index
+from tests.support import invented_tracker, make_issue
+
+ISSUES = [*invented_tracker(30), make_issue(31, "Crash", "```\nKeyError: 'layout' is not a known template\n```")]
+
+
+def saved(model):
+    file = io.BytesIO()
+    save_model(model, file)
+    return file
+
+
+def answers(model):
+    return [
+        (each.entry.number, round(each.confidence, 5)) for issue in ISSUES for each in judge(issue, model).candidates
+    ]
+
+
+def test_a_loaded_model_is_the_same_and_goes_on_learning():
+    model = build_index(lambda: ISSUES[10:])
+    model.weights = replace(model.weights, ranker=model.weights.ranker | {"text": 5.0})
+    model.remove(15)
+    loaded = load_model(saved(model))
+    assert (loaded, loaded.entries, answers(loaded)) == (model, model.entries, answers(model))
+    for issue in ISSUES[:10]:
+        model.update(issue)
+        loaded.update(issue)
+    assert answers(loaded) == answers(model)
+
+
+def test_a_feature_that_is_newer_than_a_stored_model_weighs_zero_in_it():
+    model = build_index(lambda: ISSUES)
+    ranker, gate = dict(model.weights.ranker), dict(model.weights.gate)
+    del ranker["age"], gate["margin"]
+    model.weights = replace(model.weights, ranker=ranker, gate=gate)
+    loaded = load_model(saved(model))
+    model.weights = replace(model.weights, ranker=ranker | {"age": 0}, gate=gate | {"margin": 0})
+    assert answers(loaded) == answers(model)
+
+
+def test_a_truncated_model_is_refused():
+    with pytest.raises(ModelFormatError):
+        load_model(io.BytesIO(saved(build_index(lambda: ISSUES)).getvalue()[:-100]))
