@@ -9,7 +9,7 @@ import jwt
 from github.Auth import AppAuth
 
 from bot.github.errors import BadCredentials, Forbidden
-from bot.github.transport import Request, Response, Transport
+from bot.github.requester import Request, Response, Transport
 from training_data.records import Post
 
 RENEW_BEFORE_EXPIRY = timedelta(minutes=2)

@@ -8,8 +8,8 @@ from bot.github.auth import Credentials, Session
 from bot.github.errors import GitHubError
 from bot.github.paging import linked_pages
 from bot.github.remote import Remote
+from bot.github.requester import Query, Request, Response
 from bot.github.routes import RepositoryInfo, Routes, parse_repository
-from bot.github.transport import Query, Request, Response
 
 
 class GitHub:

@@ -5,8 +5,8 @@ from typing import Any
 
 from bot.github.errors import Forbidden, NotFound, Unavailable
 from bot.github.paging import PAGE_SIZE
+from bot.github.requester import Request, one_line, rate_limited
 from bot.github.routes import Routes
-from bot.github.transport import Request, one_line, rate_limited
 
 _ORIGINALS = """
 query Originals($owner: String!, $name: String!) {

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 from bot.github.errors import Rejected, Unsupported
-from bot.github.transport import Query, Response
+from bot.github.requester import Query, Response
 
 PAGE_SIZE = 100
 SECOND = timedelta(seconds=1)  # the resolution of GitHub's times

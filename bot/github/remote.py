@@ -10,9 +10,9 @@ from urllib.parse import quote
 from bot.github import graphql
 from bot.github.errors import Forbidden, Gone, IsPullRequest, NotFound, Unsupported
 from bot.github.paging import Item, Page, linked_pages, newest_first, oldest_update_first
+from bot.github.requester import Query, Response
 from bot.github.roles import Role, parse_role
 from bot.github.routes import RepositoryInfo, Routes
-from bot.github.transport import Query, Response
 from training_data.github_json import is_pull_request, parse_comment, parse_issue
 from training_data.records import GHOST, Comment, Issue
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.github.auth import Session
 from bot.github.errors import Moved, NotFound
-from bot.github.transport import Query, Request, Response
+from bot.github.requester import Query, Request, Response
 
 _FULL_NAME = re.compile(r"[\w-]+/(?!\.\.?$)[\w.-]+", re.ASCII)
 
