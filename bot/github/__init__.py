@@ -16,9 +16,8 @@ from bot.github.errors import (
     Unsupported,
 )
 from bot.github.paging import Page
-from bot.github.remote import SETTINGS_PATH, Remote
+from bot.github.remote import SETTINGS_PATH, Remote, RepositoryInfo
 from bot.github.roles import Role
-from bot.github.routes import RepositoryInfo
 
 __all__ = [
     "SETTINGS_PATH",

@@ -1,18 +1,18 @@
 """Who seenit is on GitHub: nobody, a token's owner, or an App and its installations."""
 
+import threading
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import TypeVar
 
-import jwt
-from github.Auth import AppAuth
+from github import Auth
 
 from bot.github.errors import BadCredentials, Forbidden
-from bot.github.requester import Request, Response, Transport
-from training_data.records import Post
+from bot.github.requester import Connection, StrictRequester, translated_errors
 
-RENEW_BEFORE_EXPIRY = timedelta(minutes=2)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,73 +34,72 @@ class Credentials:
 
 
 class Session:
-    """Sends requests with the right token."""
+    """Gives each call a requester with the right authentication."""
 
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials
-        self.transport = Transport(credentials.api_url)
+        self.connection = Connection(credentials.api_url)
         self.requests_left: int | None = None
-        self._installation_tokens: dict[int, tuple[str, datetime]] = {}
+        self._installations: dict[int, Auth.AppInstallationAuth] = {}
+        self._token_locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
-    def send(self, request: Request, installation_id: int | None = None, *, follow: bool = False) -> Response:
-        """Acts as the installation if one is given, else with the configured token."""
-        send = self.transport.follow if follow else self.transport.send
-        if installation_id is None:
-            response = send(request, self._plain_token())
-        else:
-            response = self._as_installation(installation_id, lambda token: send(request, token))
-        remaining = response.headers.get("x-ratelimit-remaining", "")
-        if remaining.isdecimal() and response.headers.get("x-ratelimit-resource", "core") == "core":
-            self.requests_left = int(remaining)
-        return response
+    def send(self, call: Callable[[StrictRequester], T], installation: Callable[[], int | None] = lambda: None) -> T:
+        """Makes one request: as the installation if there is one, else with the configured token."""
+        installation_id = installation()
+        requester = self.requester(installation_id)
+        try:
+            answer = call(requester)
+        except BadCredentials:
+            if installation_id is None:
+                raise
+            # Revoked, or the App was reinstalled. GitHub did nothing with the request, so a write is safe to resend.
+            self._installations.pop(installation_id, None)
+            requester = self.requester(installation())
+            answer = call(requester)
+        if rate := requester.current_rate_limits.rate:
+            self.requests_left = rate.remaining
+        return answer
 
-    def send_as_app(self, request: Request) -> Response:
-        return self.transport.follow(request, self._app_token())
+    def requester(self, installation_id: int | None) -> StrictRequester:
+        token = self._installation_token(installation_id) if installation_id else (self.credentials.token or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise BadCredentials("The GitHub token holds characters that no token has: copy it again")
+        return StrictRequester(self.connection, Auth.Token(token) if token else None)
 
-    def installation_token(self, installation_id: int) -> str:
-        cached = self._installation_tokens.get(installation_id)
-        if cached and datetime.now(UTC) < cached[1] - RENEW_BEFORE_EXPIRY:
-            return cached[0]
-        grant = self.send_as_app(Request("POST", f"/app/installations/{installation_id}/access_tokens")).data
-        self._installation_tokens[installation_id] = (grant["token"], datetime.fromisoformat(grant["expires_at"]))
-        return str(grant["token"])
-
-    def is_author_of(self, post: Post) -> bool:
-        if self.credentials.is_anonymous:
-            return False
-        return post.author_is_app if self.login is None else post.author.casefold() == self.login.casefold()
+    def as_app(self) -> StrictRequester:
+        return StrictRequester(self.connection, self._app_auth)
 
     @cached_property
     def login(self) -> str | None:
         """None for a token that may not ask, such as that of GitHub Actions. Those all write as a bot."""
         if self.credentials.is_app:
-            return f"{self.send_as_app(Request('GET', '/app')).data['slug']}[bot]"
+            return f"{self.as_app().look_up('/app')['slug']}[bot]"
         try:
-            return str(self.send(Request("GET", "/user"), follow=True).data["login"])
+            return str(self.send(lambda requester: requester.look_up("/user"))["login"])
         except Forbidden:
             return None
 
-    def _as_installation(self, installation_id: int, send: Callable[[str], Response]) -> Response:
-        token = self.installation_token(installation_id)
-        try:
-            return send(token)
-        except BadCredentials:
-            # Revoked, or expired early. GitHub did nothing with the request, so even a write is safe to resend.
-            self._installation_tokens.pop(installation_id, None)
-            return send(self.installation_token(installation_id))
+    def _installation_token(self, installation_id: int) -> str:
+        """PyGithub keeps and renews it, over a connection that only one thread may use at a time."""
+        app, asked = self.as_app(), f"POST /app/installations/{installation_id}/access_tokens"
+        with self._token_locks[installation_id], translated_errors(asked, app.hostname):
+            if (auth := self._installations.get(installation_id)) is None:
+                auth = self._app_auth.get_installation_auth(installation_id, requester=app)
+                self._installations[installation_id] = auth
+            if not (token := auth.token):
+                self._installations.pop(installation_id, None)
+                raise ValueError("no token in the answer")
+            return token
 
-    def _plain_token(self) -> str | None:
-        token = (self.credentials.token or "").strip()
-        if not (token.isascii() and token.isprintable()):
-            raise BadCredentials("The GitHub token holds characters that no token has: copy it again")
-        return token or None
-
-    def _app_token(self) -> str:
+    @cached_property
+    def _app_auth(self) -> Auth.AppAuth:
         app_id, private_key = self.credentials.app_id, self.credentials.private_key
         if not (app_id and private_key):
             raise BadCredentials("This needs a GitHub App's id and private key")
         try:
             # One-line settings often spell a key's line breaks as \n.
-            return AppAuth(app_id.strip(), private_key.replace("\\n", "\n")).create_jwt()
-        except (jwt.PyJWTError, ValueError, TypeError):
+            auth = Auth.AppAuth(app_id.strip(), private_key.replace("\\n", "\n"))
+            auth.create_jwt()
+        except Exception:  # each wrong kind of key fails in its own way
             raise BadCredentials("The App's private key is not the RSA key of a .pem file from GitHub") from None
+        return auth

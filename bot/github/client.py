@@ -1,21 +1,24 @@
 """The way in: one set of credentials, any number of repositories."""
 
+import logging
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
+import github
+
 from bot.github.auth import Credentials, Session
 from bot.github.errors import GitHubError
-from bot.github.paging import linked_pages
-from bot.github.remote import Remote
-from bot.github.requester import Query, Request, Response
-from bot.github.routes import RepositoryInfo, Routes, parse_repository
+from bot.github.paging import Listing, Query, linked_pages, read_page
+from bot.github.remote import Remote, RepositoryInfo, parse_repository
+from bot.github.requester import StrictRequester
 
 
 class GitHub:
     """Safe to share between threads. Keep one for the life of the process: it caches installation tokens."""
 
     def __init__(self, credentials: Credentials) -> None:
+        github.set_log_level(logging.WARNING)  # below that, PyGithub logs whole answers, with their tokens and keys
         self._session = Session(credentials)
 
     @property
@@ -35,13 +38,13 @@ class GitHub:
         before_write: Callable[[], None] = lambda: None,
     ) -> Remote:
         """Sends no request. `before_write` runs before each write, and may raise to prevent it."""
-        return Remote(Routes(self._session, name, github_id, installation_id), before_write)
+        return Remote(self._session, name, github_id, installation_id, before_write)
 
     def installed_repositories(self) -> Iterator[RepositoryInfo]:
         """Every repository that the App may act on. A token has none."""
         if not self._session.credentials.is_app:
             return
-        for page in linked_pages(lambda query: self._session.send_as_app(Request("GET", "/app/installations", query))):
+        for page in linked_pages(lambda query: read_page(self._session.as_app(), "/app/installations", query)):
             for installation in page.data:
                 if not installation.get("suspended_at"):
                     yield from self._repositories_of(installation["id"])
@@ -52,26 +55,26 @@ class GitHub:
 
     def app(self) -> dict[str, Any]:
         """The App's registration: its slug, permissions and events."""
-        return dict(self._session.send_as_app(Request("GET", "/app")).data)
+        return dict(self._session.as_app().look_up("/app"))
 
     def webhook_config(self) -> dict[str, Any]:
-        return dict(self._session.send_as_app(Request("GET", "/app/hook/config")).data)
+        path = "/app/hook/config"  # PyGithub puts this in place of a missing `url`
+        return {key: value for key, value in self._session.as_app().look_up(path).items() if value != path}
 
     def convert_manifest(self, code: str) -> dict[str, Any]:
         """Trades the code from the manifest flow for the new App's `id`, `pem` and `webhook_secret`."""
-        secret = quote(code, safe="")
+        secret, anonymous = quote(code, safe=""), StrictRequester(self._session.connection, None)
         try:
-            response = self._session.transport.follow(Request("POST", f"/app-manifests/{secret}/conversions"), None)
+            return dict(anonymous.requestJsonAndCheck("POST", f"/app-manifests/{secret}/conversions")[1])
         except GitHubError as error:
             # The message names the path, and an unused code is worth the App's keys.
             error.args = tuple(str(part).replace(f"/{secret}/", "/CODE/") for part in error.args)
             raise
-        return dict(response.data)
 
     def _repositories_of(self, installation_id: int) -> Iterator[RepositoryInfo]:
-        def fetch(query: Query) -> Response:
-            return self._session.send(Request("GET", "/installation/repositories", query), installation_id, follow=True)
+        def fetch(query: Query) -> Listing:
+            path = "/installation/repositories"
+            return self._session.send(lambda requester: read_page(requester, path, query), lambda: installation_id)
 
         for page in linked_pages(fetch):
-            for repository in page.data["repositories"]:
-                yield parse_repository(repository, installation_id)
+            yield from (parse_repository(repository, installation_id) for repository in page.data["repositories"])

@@ -1,12 +1,14 @@
 """The two things that only GraphQL tells. A server without it costs just these."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from bot.github.errors import Forbidden, NotFound, Unavailable
-from bot.github.paging import PAGE_SIZE
-from bot.github.requester import Request, one_line, rate_limited
-from bot.github.routes import Routes
+from github import GithubException
+
+from bot.github.errors import Unavailable
+from bot.github.requester import PAGE_SIZE, StrictRequester, one_line, rate_limited
+
+Ask = Callable[..., Any]  # takes a query and its variables; gives the answer's `repository`, or None
 
 _ORIGINALS = """
 query Originals($owner: String!, $name: String!) {
@@ -31,13 +33,13 @@ query HiddenComments($owner: String!, $name: String!, $number: Int!, $after: Str
 _LASTING_ERRORS = frozenset({"NOT_FOUND", "FORBIDDEN", "INSUFFICIENT_SCOPES", "undefinedField"})
 
 
-def duplicate_originals(routes: Routes, numbers: Iterable[int]) -> dict[int, int]:
+def duplicate_originals(ask: Ask, numbers: Iterable[int]) -> dict[int, int]:
     wanted = sorted(set(numbers))
     originals = {}
     for start in range(0, len(wanted), PAGE_SIZE):
         batch = wanted[start : start + PAGE_SIZE]
         fields = " ".join(f"i{number:d}: issue(number: {number:d}) {{ ...original }}" for number in batch)
-        repository = _ask_repository(routes, _ORIGINALS % fields)
+        repository = ask(_ORIGINALS % fields)
         if repository is None:
             break
         for number in batch:
@@ -47,10 +49,10 @@ def duplicate_originals(routes: Routes, numbers: Iterable[int]) -> dict[int, int
     return originals
 
 
-def hidden_comments(routes: Routes, number: int) -> set[int]:
+def hidden_comments(ask: Ask, number: int) -> set[int]:
     hidden: set[int] = set()
     after = None
-    while issue := (_ask_repository(routes, _HIDDEN_COMMENTS, number=number, after=after) or {}).get("issue"):
+    while issue := (ask(_HIDDEN_COMMENTS, number=number, after=after) or {}).get("issue"):
         comments = issue["comments"]
         hidden.update(int(node["fullDatabaseId"]) for node in comments["nodes"] if node and node["isMinimized"])
         if not comments["pageInfo"]["hasNextPage"]:
@@ -59,23 +61,17 @@ def hidden_comments(routes: Routes, number: int) -> set[int]:
     return hidden
 
 
-def _ask_repository(routes: Routes, query: str, **variables: object) -> Any:
-    """The query's `repository`, or None where this server or these credentials can't answer it."""
-    if routes.session.credentials.is_anonymous:
-        return None
-    owner, _, name = routes.name.partition("/")
-    body = {"query": query, "variables": {"owner": owner, "name": name, **variables}}
+def query_repository(requester: StrictRequester, full_name: str, query: str, variables: dict[str, object]) -> Any:
+    """The query's `repository`, without the parts that this server or these credentials can't give."""
+    owner, _, name = full_name.partition("/")
     try:
-        response = routes.send(Request("POST", routes.session.transport.graphql_url, body=body), follow=True)
-    except (NotFound, Forbidden):
-        return None
-    for error in response.data.get("errors") or ():  # they come with status 200
-        if _kind(error).startswith("RATE_LIMIT"):
-            raise rate_limited(response.headers)
-        if _kind(error) not in _LASTING_ERRORS:
-            raise Unavailable(f"GitHub's GraphQL API failed: {one_line(error.get('message', ''))}")
-    return (response.data.get("data") or {}).get("repository")
-
-
-def _kind(error: Mapping[str, Any]) -> str:
-    return str(error.get("type") or (error.get("extensions") or {}).get("code"))
+        _, answer = requester.graphql_query(query, {"owner": owner, "name": name, **variables})
+    except GithubException as failure:  # raised for any error, even beside a partial answer
+        answer = failure.data
+        for error in answer["errors"]:
+            kind = str(error.get("type") or (error.get("extensions") or {}).get("code"))
+            if kind.startswith("RATE_LIMIT"):
+                raise rate_limited(failure) from None
+            if kind not in _LASTING_ERRORS:
+                raise Unavailable(f"GitHub's GraphQL API failed: {one_line(error.get('message', ''))}") from None
+    return (answer.get("data") or {}).get("repository")

@@ -4,19 +4,30 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+from urllib.parse import parse_qsl, urlsplit
+
+from github.Requester import Requester
+from requests.utils import parse_header_links
 
 from bot.github.errors import Rejected, Unsupported
-from bot.github.requester import Query, Response
+from bot.github.requester import PAGE_SIZE
 
-PAGE_SIZE = 100
 SECOND = timedelta(seconds=1)  # the resolution of GitHub's times
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Item = Mapping[str, Any]
-Fetch = Callable[[Query], Response]
+Query = Mapping[str, str | int]
+
+
+class Listing(NamedTuple):
+    data: Any
+    next_query: Query | None
+
+
+Fetch = Callable[[Query], Listing]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +42,17 @@ class Page(Generic[T]):
     resume_from: datetime
 
 
-def linked_pages(fetch: Fetch, query: Query | None = None) -> Iterator[Response]:
+def read_page(requester: Requester, path: str, query: Query) -> Listing:
+    """Plain JSON, which PyGithub's lists give only at a request for each item.
+
+    Of the next page's link it keeps just the query: the host and path are not trusted with our token.
+    """
+    headers, data = requester.requestJsonAndCheck("GET", path, dict(query))
+    following = [link["url"] for link in parse_header_links(headers.get("link", "")) if link.get("rel") == "next"]
+    return Listing(data, dict(parse_qsl(urlsplit(following[0]).query)) if following else None)
+
+
+def linked_pages(fetch: Fetch, query: Query | None = None) -> Iterator[Listing]:
     following: Query | None = {**(query or {}), "per_page": PAGE_SIZE}
     while following is not None:
         response = fetch(following)
@@ -86,7 +107,7 @@ class _Changes:
     def _since(self) -> datetime | None:
         return self._start - self._overlap if self._start else None
 
-    def _read_past_start(self, since: datetime | None) -> Iterator[Response]:
+    def _read_past_start(self, since: datetime | None) -> Iterator[Listing]:
         """Pages up to the first that reaches a later second. None is empty."""
         query = {"sort": "updated", "direction": "asc"} | ({"since": f"{since:%Y-%m-%dT%H:%M:%SZ}"} if since else {})
         on_first_page = True
@@ -109,7 +130,7 @@ class _Changes:
         self._seen.update((item["id"], _updated(item)) for item in new)
         return new
 
-    def _advance(self, since: datetime | None, last: Response) -> None:
+    def _advance(self, since: datetime | None, last: Listing) -> None:
         reached = _updated(last.data[-1])
         if reached == self._start and _may_continue(last):
             log.warning("GitHub lists no more of the items updated at %s; any others are left out", reached)
@@ -119,7 +140,7 @@ class _Changes:
         self._seen = {(item, updated) for item, updated in self._seen if updated >= self._start - SECOND}
 
 
-def _may_continue(response: Response) -> bool:
+def _may_continue(response: Listing) -> bool:
     # A capped list can end on a full page with no link.
     return response.next_query is not None or len(response.data) >= PAGE_SIZE
 

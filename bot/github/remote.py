@@ -1,35 +1,69 @@
 """One repository on GitHub, in seenit's own records."""
 
-import base64
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
+from github.IssueComment import IssueComment
+from github.Repository import Repository
+
 from bot.github import graphql
-from bot.github.errors import Forbidden, Gone, IsPullRequest, NotFound, Unsupported
-from bot.github.paging import Item, Page, linked_pages, newest_first, oldest_update_first
-from bot.github.requester import Query, Response
+from bot.github.auth import Session
+from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound, Unsupported
+from bot.github.paging import Item, Listing, Page, Query, linked_pages, newest_first, oldest_update_first, read_page
+from bot.github.requester import Redirected, StrictRequester
 from bot.github.roles import Role, parse_role
-from bot.github.routes import RepositoryInfo, Routes
 from training_data.github_json import is_pull_request, parse_comment, parse_issue
 from training_data.records import GHOST, Comment, Issue
 
 SETTINGS_PATH = ".github/seenit.yml"
+_FULL_NAME = re.compile(r"[\w-]+/(?!\.\.?$)[\w.-]+", re.ASCII)
+
+T = TypeVar("T")
+Pacer = Callable[[], None]
+
+
+@dataclass(frozen=True, slots=True)
+class RepositoryInfo:
+    id: int
+    name: str
+    installation_id: int | None
+
+
+def parse_repository(data: Item, installation_id: int | None) -> RepositoryInfo:
+    return RepositoryInfo(data["id"], data["full_name"], installation_id)
 
 
 class Remote:
-    def __init__(self, routes: Routes, before_write: Callable[[], None]) -> None:
-        self._routes = routes
-        self._before_write = before_write
+    """Reaches the repository wherever a rename or a new installation has put it."""
+
+    def __init__(
+        self, session: Session, name: str, github_id: int | None, installation_id: int | None, before_write: Pacer
+    ) -> None:
+        self._session, self._before_write = session, before_write
+        self._name, self._github_id, self._installation_id = name, github_id, installation_id
 
     @property
     def has_credentials(self) -> bool:
-        return not self._routes.session.credentials.is_anonymous
+        return not self._session.credentials.is_anonymous
 
     def info(self) -> RepositoryInfo:
-        return self._routes.locate()
+        """Looks the repository up, and uses its present name from here on."""
+        try:
+            data = self._send(lambda requester: requester.look_up(self._path()))
+        except NotFound:
+            if self._github_id is None:
+                raise
+            data = None
+        if data is None or self._github_id not in (None, data["id"]):
+            data = self._send(lambda requester: requester.look_up(f"/repositories/{self._github_id}"))
+        info = parse_repository(data, self._installation())
+        self._name, self._github_id = info.name, info.id
+        return info
 
     def issue_pages(self, since: datetime | None) -> Iterator[Page[Issue]]:
         """Issues updated at or after `since`, oldest update first. One that changes meanwhile comes again."""
@@ -48,7 +82,7 @@ class Remote:
 
     def issue(self, number: int) -> Issue:
         """The issue without its comments."""
-        data = self._get(f"/issues/{number}")
+        data = self._call(lambda repo: repo.get_issue(number).raw_data)
         if is_pull_request(data):
             raise IsPullRequest(f"#{number} is a pull request")
         return parse_issue(data)
@@ -57,15 +91,12 @@ class Remote:
         """The whole thread, seenit's own comments included."""
         return [_comment(item) for item in self._get_all(f"/issues/{number}/comments")]
 
-    def comment(self, comment_id: int) -> Comment | None:
-        try:
-            return _comment(self._get(f"/issues/comments/{comment_id}"))
-        except (NotFound, Gone):
-            return None
-
     def is_mine(self, comment: Comment) -> bool:
         """Anyone can paste the marker, so the author must be right too."""
-        return comment.is_own and self._routes.session.is_author_of(comment)
+        if not (comment.is_own and self.has_credentials):
+            return False
+        login = self._session.login
+        return comment.author_is_app if login is None else comment.author.casefold() == login.casefold()
 
     def reactions(self, comment_id: int) -> list[tuple[str, str]]:
         """(login, content) of each reaction to a comment."""
@@ -77,75 +108,121 @@ class Remote:
 
     def role(self, login: str) -> Role:
         try:
-            return parse_role(self._get(f"/collaborators/{quote(login, safe='')}/permission"))
+            # PyGithub's calls give only a custom role's name, not the role that it is based on.
+            return parse_role(self._get(f"/collaborators/{quote(login, safe='')}/permission", {}).data)
         except NotFound:  # no such account
             return Role.NONE
 
     def settings_file(self) -> str | None:
         try:
-            file = self._get(f"/contents/{SETTINGS_PATH}")
+            file = self._call(lambda repo: repo.get_contents(SETTINGS_PATH))
         except NotFound:
             return None
-        if not isinstance(file, dict) or file.get("encoding") != "base64":
+        if isinstance(file, list) or file.encoding != "base64":
             raise Forbidden(f"GitHub won't send {SETTINGS_PATH}: it must be a plain file under 1 MB")
-        return base64.b64decode(file["content"]).decode(errors="replace")
+        return file.decoded_content.decode(errors="replace")
 
     def duplicate_originals(self, numbers: Iterable[int]) -> dict[int, int]:
         """For those closed as a duplicate of an issue in this repository, that issue's number."""
-        return graphql.duplicate_originals(self._routes, numbers)
+        return graphql.duplicate_originals(self._ask, numbers)
 
     def hidden_comments(self, number: int) -> set[int]:
-        return graphql.hidden_comments(self._routes, number)
+        return graphql.hidden_comments(self._ask, number)
 
     def create_comment(self, number: int, body: str) -> Comment:
-        return _comment(self._write("POST", f"/issues/{number}/comments", body=body))
+        return _comment(self._write(lambda repo: repo.get_issue(number).create_comment(body)).raw_data)
 
     def edit_comment(self, comment_id: int, body: str) -> None:
-        self._write("PATCH", f"/issues/comments/{comment_id}", body=body)
+        self._write(lambda repo: _lazy_comment(repo, comment_id).edit(body))
 
     def delete_comment(self, comment_id: int) -> None:
         with suppress(NotFound, Gone):
-            self._write("DELETE", f"/issues/comments/{comment_id}")
+            self._write(lambda repo: _lazy_comment(repo, comment_id).delete())
 
     def react(self, comment_id: int, content: str) -> None:
         with suppress(NotFound):  # the comment is gone, or the server has no reactions
-            self._write("POST", f"/issues/comments/{comment_id}/reactions", content=content)
+            self._write(lambda repo: _lazy_comment(repo, comment_id).create_reaction(content))
 
     def add_label(self, number: int, name: str) -> None:
-        self._write("POST", f"/issues/{number}/labels", labels=[name])
+        # PyGithub's call sends a bare list, which is not in GitHub's description of its API.
+        self._write_json("POST", f"/issues/{number}/labels", {"labels": [name]})
 
     def remove_label(self, number: int, name: str) -> None:
-        with suppress(NotFound):
-            self._write("DELETE", f"/issues/{number}/labels/{quote(name, safe='')}")
+        with suppress(NotFound):  # PyGithub's call leaves a label's slashes unescaped
+            self._write_json("DELETE", f"/issues/{number}/labels/{quote(name, safe='')}", None)
 
     def close_as_duplicate(self, number: int, original_id: int) -> None:
         """`original_id` is GitHub's id, not the number. GitHub ignores the reason if the issue is closed already."""
-        self._write(
-            "PATCH", f"/issues/{number}", state="closed", state_reason="duplicate", duplicate_issue_id=original_id
-        )
+        change = {"state": "closed", "state_reason": "duplicate", "duplicate_issue_id": original_id}
+        self._write_json("PATCH", f"/issues/{number}", change)  # PyGithub's `edit` can't name the original
 
     def reopen(self, number: int) -> None:
-        self._write("PATCH", f"/issues/{number}", state="open", state_reason="reopened")
+        self._write(lambda repo: repo.get_issue(number).edit(state="open", state_reason="reopened"))
 
-    def _get(self, route: str) -> Any:
-        return self._routes.call("GET", route).data
+    def _list_issues(self, query: Query) -> Listing:
+        return self._get("/issues", {"state": "all", **query})
+
+    def _list_comments(self, query: Query) -> Listing:
+        try:
+            return self._get("/issues/comments", query)
+        except NotFound as error:
+            raise Unsupported(f"GitHub does not list all the comments of {self._name}") from error
 
     def _get_all(self, route: str) -> list[Item]:
-        pages = linked_pages(lambda query: self._routes.call("GET", route, query))
-        return [item for page in pages for item in page.data]
+        return [item for page in linked_pages(lambda query: self._get(route, query)) for item in page.data]
 
-    def _write(self, method: str, route: str, **fields: object) -> Any:
+    def _get(self, route: str, query: Query) -> Listing:
+        return self._call(lambda repo: read_page(repo.requester, repo.url + route, query))
+
+    def _ask(self, query: str, **variables: object) -> Any:
+        if self.has_credentials:
+            with suppress(NotFound, Forbidden):  # no GraphQL on this server, or none for these credentials
+                return self._send(lambda requester: graphql.query_repository(requester, self._name, query, variables))
+        return None
+
+    def _write_json(self, verb: str, route: str, body: Item | None) -> None:
+        self._write(lambda repo: repo.requester.requestJsonAndCheck(verb, repo.url + route, input=body))
+
+    def _write(self, call: Callable[[Repository], T]) -> T:
         self._before_write()
-        return self._routes.call(method, route, body=fields or None).data
+        return self._call(call)
 
-    def _list_issues(self, query: Query) -> Response:
-        return self._routes.call("GET", "/issues", {"state": "all", **query})
-
-    def _list_comments(self, query: Query) -> Response:
+    def _call(self, call: Callable[[Repository], T]) -> T:
+        """`call` gets PyGithub's repository, which is lazy: naming it, or an issue in it, costs no request."""
+        name = self._name
         try:
-            return self._routes.call("GET", "/issues/comments", query)
-        except NotFound as error:
-            raise Unsupported(f"GitHub does not list all the comments of {self._routes.name}") from error
+            return self._send(lambda requester: call(Repository(requester, url=self._path())))
+        except Redirected as redirect:
+            # Either the repository or the issue has moved. Only the first may be followed, so ask which.
+            if self.info().name == name:
+                route = redirect.path.partition("/repos/")[2]
+                raise Moved(f"{route} has moved to another repository") from None
+        return self._call(call)
+
+    def _send(self, call: Callable[[StrictRequester], T]) -> T:
+        return self._session.send(call, self._installation)
+
+    def _path(self) -> str:
+        if not _FULL_NAME.fullmatch(self._name):
+            raise NotFound(f"{self._name!r} is not a repository's name: write it as OWNER/NAME")
+        return f"/repos/{self._name}"
+
+    def _installation(self) -> int | None:
+        if not self._session.credentials.is_app:
+            return None
+        if self._installation_id:
+            with suppress(NotFound):  # an App that is removed and installed again gets a new id
+                self._session.requester(self._installation_id)  # free while the token is cached
+                return self._installation_id
+        try:
+            self._installation_id = int(self._session.as_app().look_up(f"{self._path()}/installation")["id"])
+        except NotFound:
+            raise NotFound(f"The GitHub App is not installed on {self._name!r}") from None
+        return self._installation_id
+
+
+def _lazy_comment(repo: Repository, comment_id: int) -> IssueComment:
+    return IssueComment(repo.requester, url=f"{repo.url}/issues/comments/{comment_id}")
 
 
 def _issue_page(page: Page[Item]) -> Page[Issue]:

@@ -1,114 +1,123 @@
-"""One HTTP exchange with GitHub through PyGithub, and what its answer means."""
+"""PyGithub's requester, changed to report every redirect and to raise seenit's errors."""
 
-import json
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from http import HTTPStatus
 from typing import Any
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import requests
-from github import Github
-from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
+from github import Auth, GithubException, RateLimitExceededException
+from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass, Requester
 
 from bot.github.errors import BadCredentials, Forbidden, GitHubError, Gone, NotFound, RateLimited, Rejected, Unavailable
 
 TIMEOUT_SECONDS = 10
+PAGE_SIZE = 100
 MAX_REDIRECTS = 3
 MAX_MESSAGE_LENGTH = 300
 UNSTATED_LIMIT_WAIT = timedelta(minutes=1)
 
-_CONNECTIONS: dict[str, Any] = {"http": HTTPRequestsConnectionClass, "https": HTTPSRequestsConnectionClass}
-_ERRORS = {401: BadCredentials, 403: Forbidden, 404: NotFound, 410: Gone, 451: Forbidden}
-_LIMIT_PHRASES = ("rate limit", "abuse detection", "submitted too quickly")
-
-Query = Mapping[str, str | int]
+_ERRORS = {401: BadCredentials, 403: Forbidden, 404: NotFound, 408: Unavailable, 410: Gone, 451: Forbidden}
+_LIMIT_PHRASES = ("rate limit", "abuse detection", "submitted too quickly")  # PyGithub knows only some wordings
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    method: str
-    path: str
-    query: Query | None = None
-    body: Mapping[str, Any] | None = None
+class Redirected(Rejected):
+    def __init__(self, response: requests.Response) -> None:
+        asked = urlsplit(response.url)
+        super().__init__(f"GitHub redirects {asked.path} away from {asked.hostname}: check its address")
+        self.path, self.location = asked.path, response.headers.get("location", "")
 
 
-@dataclass(frozen=True, slots=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]  # names in lower case
-    data: Any
+class Connection(threading.local):
+    """PyGithub keeps a request's state on its connection, so each thread gets its own."""
 
-    @property
-    def is_redirect(self) -> bool:
-        return 300 <= self.status < 400
-
-    @property
-    def next_query(self) -> Query | None:
-        """The query of the next page. The link's host and path are not trusted with our token."""
-        links = requests.utils.parse_header_links(self.headers.get("link", ""))
-        return next((dict(parse_qsl(urlsplit(link["url"]).query)) for link in links if link.get("rel") == "next"), None)
-
-
-class Transport:
     def __init__(self, api_url: str) -> None:
-        self._api_url = api_url.strip().rstrip("/")
-        self._address = urlsplit(self._api_url)
-        if self._address.scheme not in _CONNECTIONS or not self._address.hostname:
+        self.api_url = api_url.strip().rstrip("/")
+        address = urlsplit(self.api_url)
+        if address.scheme not in ("http", "https") or not address.hostname:
             raise GitHubError("GitHub's API address must be a URL such as https://api.github.com")
-        self._thread = threading.local()
+        kind = HTTPSRequestsConnectionClass if address.scheme == "https" else HTTPRequestsConnectionClass
+        self.http = kind(address.hostname, address.port, timeout=TIMEOUT_SECONDS, retry=None)
+        self.http.session.hooks["response"].append(_refuse_non_answers)
 
-    @property
-    def graphql_url(self) -> str:
-        # GitHub Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql.
-        return f"{self._api_url.removesuffix('/v3')}/graphql"
 
-    def send(self, request: Request, token: str | None) -> Response:
-        """GitHub's answer, which may be a redirect. Raises for an error status."""
-        if not hasattr(self._thread, "requester"):
-            self._connect()
-        headers = {"Accept": "application/vnd.github+json"} | ({"Authorization": f"Bearer {token}"} if token else {})
-        try:
-            status, answer_headers, text = self._thread.requester.requestJson(
-                request.method, request.path, dict(request.query or {}), headers, request.body, self._thread.connection
-            )
-        except requests.RequestException as error:
-            # The error's own text can quote the Authorization header.
-            cause = "no answer in time" if isinstance(error, requests.Timeout) else type(error).__name__
-            raise Unavailable(f"Could not reach GitHub at {self._address.hostname}: {cause}") from None
-        response = Response(status, answer_headers, _json_or_none(text))
-        _check(request, response)
-        return response
+class StrictRequester(Requester):
+    """Every typed call on an object that holds this requester passes through it. Cheap: make one for each call."""
 
-    def follow(self, request: Request, token: str | None) -> Response:
-        """Like `send`, but follows redirects that stay within the API."""
-        for _ in range(MAX_REDIRECTS + 1):
-            response = self.send(request, token)
-            if not response.is_redirect:
-                return response
-            target = urljoin(self._api_url, response.headers.get("location", ""))
-            if not target.lower().startswith(f"{self._api_url.lower()}/"):
-                raise Rejected(f"GitHub redirects {request.path} away from {self._address.hostname}: check its address")
-            request = Request(request.method, target[len(self._api_url) :], body=request.body)
-        raise Unavailable(f"GitHub redirects {request.path} in circles")
-
-    def _connect(self) -> None:
-        """PyGithub keeps each request's state on its connection, so every thread gets its own."""
-        connection = _CONNECTIONS[self._address.scheme](
-            self._address.hostname, self._address.port, timeout=TIMEOUT_SECONDS, retry=None
+    def __init__(self, connection: Connection, auth: Auth.Auth | None) -> None:
+        super().__init__(
+            auth, connection.api_url, TIMEOUT_SECONDS, "seenit", PAGE_SIZE, True, retry=None, pool_size=None, lazy=True
         )
-        connection.session.hooks["response"].append(_keep_redirect)
-        self._thread.connection = connection
-        self._thread.requester = Github(
-            base_url=self._api_url, user_agent="seenit", seconds_between_requests=None, seconds_between_writes=None
-        ).requester
+        self._connection = connection
+
+    def requestJsonAndCheck(self, verb: str, url: str, *args: Any, **kwargs: Any) -> Any:  # noqa: N802
+        with translated_errors(f"{verb} {url}", self.hostname):
+            return super().requestJsonAndCheck(verb, url, *args, **kwargs)
+
+    def requestJson(self, verb: str, url: str, *args: Any, **kwargs: Any) -> Any:  # noqa: N802
+        parameters, headers, body, _connection_for_url = args
+        return super().requestJson(verb, url, parameters, headers, body, self._connection.http)
+
+    def look_up(self, path: str) -> Any:
+        """Reads JSON, following redirects that stay within the API."""
+        for _ in range(MAX_REDIRECTS + 1):
+            try:
+                return self.requestJsonAndCheck("GET", path)[1]
+            except Redirected as redirect:
+                target = urljoin(self.base_url, redirect.location)
+                if not target.lower().startswith(f"{self.base_url.lower()}/"):
+                    raise
+                path = target[len(self.base_url) :]
+        raise Unavailable(f"GitHub redirects {path} in circles")
 
 
-def limit_end(headers: Mapping[str, str]) -> datetime | None:
+def _refuse_non_answers(response: requests.Response, **_: object) -> None:
+    """PyGithub would follow a 301 into another repository, take a 307 or a web page for success, and sleep on a 202."""
+    is_json = response.content and "json" in response.headers.get("content-type", "")
+    if 300 <= response.status_code < 400:
+        raise Redirected(response)
+    if response.status_code == 202 or (response.status_code in (200, 201) and not is_json):
+        raise ValueError("not an answer in JSON")
+
+
+@contextmanager
+def translated_errors(asked: str, host: str) -> Iterator[None]:
+    """The libraries' own errors are dropped, because their text can quote the Authorization header."""
+    try:
+        yield
+    except GithubException as error:
+        raise _translated(error, asked) from None
+    except requests.RequestException as error:
+        cause = "no answer in time" if isinstance(error, requests.Timeout) else type(error).__name__
+        raise Unavailable(f"Could not reach GitHub at {host}: {cause}") from None
+    except (ValueError, TypeError, AttributeError, RuntimeError):  # PyGithub, on odd JSON or a redirect elsewhere
+        raise Unavailable(f"GitHub's answer to {asked} is not JSON: check the API address") from None
+
+
+def _translated(error: GithubException, asked: str) -> GitHubError:
+    status, data = error.status, error.data or {}
+    details = [each.get("message") if isinstance(each, dict) else each for each in data.get("errors") or ()]
+    reason = one_line("; ".join(str(part) for part in (data.get("message"), *details) if part))
+    if (
+        isinstance(error, RateLimitExceededException)
+        or status == 429
+        or (status == 403 and _limit_end(error))
+        or (status in (403, 422) and any(phrase in reason.lower() for phrase in _LIMIT_PHRASES))
+    ):
+        return rate_limited(error)
+    kind = Unavailable if status >= 500 else _ERRORS.get(status, Rejected)
+    return kind(f"GitHub answered {status} to {asked}" + (f": {reason}" if reason else ""))
+
+
+def rate_limited(error: GithubException) -> RateLimited:
+    return RateLimited(_limit_end(error) or datetime.now(UTC) + UNSTATED_LIMIT_WAIT)
+
+
+def _limit_end(error: GithubException) -> datetime | None:
     """When the headers say that a rate limit ends, if they say that one is reached."""
-    now = datetime.now(UTC)
+    headers, now = error.headers or {}, datetime.now(UTC)
     if (seconds := headers.get("retry-after", "")).isdecimal():
         return now + timedelta(seconds=int(seconds))
     if headers.get("x-ratelimit-remaining") == "0" and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
@@ -117,48 +126,5 @@ def limit_end(headers: Mapping[str, str]) -> datetime | None:
     return None
 
 
-def rate_limited(headers: Mapping[str, str]) -> RateLimited:
-    return RateLimited(limit_end(headers) or datetime.now(UTC) + UNSTATED_LIMIT_WAIT)
-
-
 def one_line(message: str) -> str:
     return " ".join(message.split())[:MAX_MESSAGE_LENGTH]
-
-
-def _keep_redirect(response: requests.Response, **_: object) -> None:
-    # PyGithub follows a 301 unseen, which would carry a comment to a transferred issue's new repository.
-    # It hands a 307 back.
-    if response.status_code == HTTPStatus.MOVED_PERMANENTLY:
-        response.status_code = HTTPStatus.TEMPORARY_REDIRECT
-
-
-def _json_or_none(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return None
-
-
-def _check(request: Request, response: Response) -> None:
-    status, asked = response.status, f"{request.method} {request.path}"
-    if status < HTTPStatus.BAD_REQUEST:
-        if response.data is None and status != HTTPStatus.NO_CONTENT and not response.is_redirect:
-            raise Unavailable(f"GitHub's answer to {asked} is not JSON: check the API address")
-        return
-    reason = _reason(response.data)
-    if (
-        status == HTTPStatus.TOO_MANY_REQUESTS
-        or (status == HTTPStatus.FORBIDDEN and limit_end(response.headers))
-        or (status in (403, 422) and any(phrase in reason.lower() for phrase in _LIMIT_PHRASES))
-    ):
-        raise rate_limited(response.headers)
-    passing = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT
-    error = Unavailable if passing else _ERRORS.get(status, Rejected)
-    raise error(f"GitHub answered {status} to {asked}" + (f": {reason}" if reason else ""))
-
-
-def _reason(data: Any) -> str:
-    if not isinstance(data, dict):
-        return ""
-    details = [error.get("message") if isinstance(error, dict) else error for error in data.get("errors") or ()]
-    return one_line("; ".join(str(part) for part in (data.get("message"), *details) if part))

@@ -29,7 +29,7 @@ def find_repository():
         return None
     g.repo = next((repo for repo in fake().repositories if g.name in (repo.name, *repo.old_names)), None) or abort(404)
     if g.repo.name != g.name:
-        location = request.full_path.replace(f"/repos/{g.name}", f"/repositories/{g.repo.id}")
+        location = request.full_path.rstrip("?").replace(f"/repos/{g.name}", f"/repositories/{g.repo.id}")
         return {"message": "Moved"}, 301 if request.method == "GET" else 307, {"Location": fake().url + location}
     number = request.view_args.get("number")
     if number is not None and number not in g.repo.issues:
@@ -82,7 +82,9 @@ def installations():
 
 @api.post("/app/installations/<int:installation_id>/access_tokens")
 def grant(installation_id):
-    return {"token": fake().new_installation_token(installation_id), "expires_at": stamp(-1 / 24)}, 201
+    if all(repo.installation_id != installation_id for repo in fake().repositories):
+        abort(404)
+    return {"token": fake().new_installation_token(installation_id), "expires_at": stamp(-fake().token_life_days)}, 201
 
 
 @api.get("/installation/repositories")
@@ -100,6 +102,11 @@ def convert(code):
 @api.get("/repositories/<int:repository_id>")
 def by_id(repository_id):
     return next((repo.json() for repo in fake().repositories if repo.id == repository_id), None) or abort(404)
+
+
+@api.get("/repositories/<int:repository_id>/installation")
+def installation_by_id(repository_id):
+    return {"id": next(repo.installation_id for repo in fake().repositories if repo.id == repository_id)}
 
 
 @api.get(R)
@@ -124,10 +131,13 @@ def contents(path):
 @api.get(f"{R}/collaborators/<login>/permission")
 def permission(login):
     role = g.repo.roles.get(login, "read")
+    base = g.repo.custom_roles.get(role, role)
+    ladder = {"read": "pull", "triage": "triage", "write": "push", "maintain": "maintain", "admin": "admin"}
+    held = ["none", *ladder].index(base)
     return {
-        "permission": {"triage": "read", "maintain": "write"}.get(role, role),
+        "permission": {"triage": "read", "maintain": "write"}.get(base, base),
         "role_name": role,
-        "user": user(login),
+        "user": user(login) | {"permissions": {flag: step < held for step, flag in enumerate(ladder.values())}},
     }
 
 
@@ -195,7 +205,8 @@ def reactions(comment_id):
 
 @api.post(f"{R}/issues/<int:number>/labels")
 def add_labels(number):
-    g.repo.issues[number]["labels"] = [*g.repo.issues[number]["labels"], *({"name": n} for n in request.json["labels"])]
+    names = request.json["labels"]
+    g.repo.issues[number]["labels"] = [*g.repo.issues[number]["labels"], *({"name": name} for name in names)]
     return g.repo.issues[number]["labels"]
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import jwt
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
-from flask import Flask, abort, g, jsonify, request
+from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
@@ -42,6 +42,7 @@ class Fault:
     after: bool  # the request takes effect first
     headers: dict = field(default_factory=dict)
     message: str = "Something went wrong"
+    body: str | None = None  # sent in place of the message, as a web page unless the headers say otherwise
     then: Callable[[], object] = lambda: None
 
 
@@ -56,6 +57,7 @@ class FakeGitHub:
     def __init__(self, port=0):
         self.repositories, self.log, self._faults, self.installation_tokens = [], [], [], {}
         self.page_cap, self.requests_left = 1000, 1_000_000
+        self.token_life_days = 1 / 24
         self.webhook_url = "https://seenit.example.com/webhook"
         self.app = {
             "id": int(APP_ID),
@@ -116,10 +118,10 @@ class FakeGitHub:
         return app
 
     def _identify(self):
-        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        token = re.sub(r"^(Bearer|token) ", "", request.headers.get("Authorization", ""))
         g.installation_id = self.installation_tokens.get(token)
         g.login = "seenit-app[bot]" if g.installation_id else _LOGINS.get(token)
-        if re.match(r"/app(/|$)|/repos/.*/installation$", request.path):
+        if re.match(r"/app(/|$)|/repos(itories)?/.*/installation$", request.path):
             try:
                 jwt.decode(token, _key().public_key(), ["RS256"], issuer=APP_ID)
             except jwt.PyJWTError:
@@ -143,7 +145,7 @@ class FakeGitHub:
         fault.then()
         if fault.status is None:
             return None
-        response = jsonify(message=fault.message)
+        response = jsonify(message=fault.message) if fault.body is None else Response(fault.body)
         response.status_code = fault.status
         response.headers.update(fault.headers)
         return response
@@ -151,6 +153,7 @@ class FakeGitHub:
     def _finish(self, response):
         response = self._misbehave(after=True) or response
         response.headers.setdefault("x-ratelimit-remaining", str(max(self.requests_left, 0)))
+        response.headers["x-ratelimit-resource"] = "graphql" if request.path == "/graphql" else "core"
         asked = (request.method, request.path, request.args.to_dict(), request.get_json(silent=True))
         answer = response.get_json(silent=True) if len(self.log) < 500 else None  # a long run would fill the memory
         self.log.append(Exchange(*asked, response.status_code, answer, time.time()))

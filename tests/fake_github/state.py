@@ -29,6 +29,7 @@ class Repository:
         self.issues, self.comments = {}, {}  # by number, and by id
         self.gone = {}  # number -> the status that it now answers with
         self.roles = {"maintainer": "admin", "writer": "write", "triager": "triage"}
+        self.custom_roles = {}  # name -> the role that it is based on
         self.settings, self.settings_forbidden = None, False
         self.reactions, self.hidden, self.duplicate_of = {}, set(), {}
         self.lock = threading.RLock()
