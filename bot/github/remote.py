@@ -144,7 +144,7 @@ class Remote:
             self._write(lambda repo: _lazy_comment(repo, comment_id).create_reaction(content))
 
     def add_label(self, number: int, name: str) -> None:
-        # PyGithub's call sends a bare list, which is not in GitHub's description of its API.
+        # PyGithub's call sends a bare list. GitHub recommends this form, and its schema has no other.
         self._write_json("POST", f"/issues/{number}/labels", {"labels": [name]})
 
     def remove_label(self, number: int, name: str) -> None:
