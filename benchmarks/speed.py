@@ -27,6 +27,7 @@ from bot.settings.environment import Settings
 from bot.settings.repository import Config
 from bot.store import issues as stored_issues
 from bot.store import jobs, repositories
+from models.triage import Purpose, Request
 from tests.fake_github import FakeGitHub
 from tests.harness import SECRET, Process, clean_environment, eventually, number_of
 from training_data.history import as_filed
@@ -85,7 +86,7 @@ def triage_times(home: Path, queries: list[Issue], beside: Callable[[Issue], obj
         repository = repositories.choose(session, None)
 
     def triage(issue: Issue) -> None:
-        render_comment(issue, service.triage(repository, issue, earlier_only=True), Config())
+        render_comment(issue, service.knowledge(repository).triage(issue, Request(Purpose.ANSWER)), Config())
 
     triage(queries[0])  # loads the model
     ours, theirs = zip(*((seconds_for(triage, each), seconds_for(beside, each)) for each in queries), strict=True)

@@ -1,8 +1,9 @@
 """The one function that decides what seenit says about an issue, whoever asks."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from enum import Enum, auto
 
 from models.matching.evidence import Evidence
 from models.matching.judging import Candidate, Judgement, judge, may_suggest
@@ -26,26 +27,34 @@ MAX_POOLED_THREADS = 20
 TOO_WEAK = "it is not similar enough"
 
 
+class Purpose(Enum):
+    CHECK = auto()  # compare a text with every issue
+    ANSWER = auto()  # answer a new or edited report, from the issues that came before it
+    UPDATE = auto()  # bring a posted comment up to date: its matches are listed, and no others
+    INSIST = auto()  # someone has asked, so weak matches are listed if there are no strong ones
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    purpose: Purpose
+    posted: Collection[int] = ()  # the matches of the comment that is already there
+
+
+CHECK = Request(Purpose.CHECK)
+
+
 def triage(
     issue: Issue,
     model: Model,
     threads: Threads,
     policy: Policy = DEFAULT_POLICY,
     corrections: Corrections = NO_CORRECTIONS,
-    *,
-    earlier_only: bool = False,
-    keep: Collection[int] = (),
-    settled: bool = False,
-    insist: bool = False,
+    request: Request = CHECK,
 ) -> Verdict:
-    """`keep` names the matches of a comment that is already posted.
-
-    With `settled`, those are listed and no others. With `insist`, weak matches are listed if there are no strong ones.
-    """
-    judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
-    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, keep, settled)
+    judgement = judge(issue, model, policy, corrections, earlier_only=request.purpose is Purpose.ANSWER)
+    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, request)
     matches = chooser.matches()
-    unsure = insist and all(match.left_out for match in matches)
+    unsure = request.purpose is Purpose.INSIST and all(match.left_out for match in matches)
     if unsure:
         matches = _listed_anyway(matches, policy)
     listed = [match for match in matches if not match.left_out]
@@ -73,11 +82,10 @@ class _Chooser:
         policy: Policy,
         corrections: Corrections,
         judgement: Judgement,
-        keep: Collection[int],
-        settled: bool,
+        request: Request,
     ) -> None:
         self._issue, self._model, self._threads, self._policy = issue, model, threads, policy
-        self._judgement, self._keep, self._settled = judgement, set(keep), settled
+        self._judgement, self._keep, self._settled = judgement, set(request.posted), request.purpose is Purpose.UPDATE
         self._evidence = Evidence(issue, judgement.neighbours)
         self._groups = model.groups(corrections)
         self._withdrawn = {match for number, match in corrections.distinct if number == issue.number}

@@ -7,8 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from sqlalchemy import create_engine, make_url, text
 
 from bot.cli import seenit as seenit_command
+from bot.clock import now
 from bot.settings.environment import load_settings
-from bot.store.tables import now
 from tests.fake_github import FakeGitHub
 from tests.harness import SECRET, Bot, Process, clean_environment
 from training_data import sample

@@ -13,10 +13,11 @@ from pathlib import Path
 import requests
 from sqlalchemy import update
 
+from bot.clock import now
 from bot.ingest.sync import locate, sync
 from bot.service import Service
 from bot.store import answers, jobs, repositories
-from bot.store.tables import Account, Job, now
+from bot.store.tables import Account, Job
 from bot.web.app import create_app
 from bot.web.webhook import signature_of
 from bot.work.runner import drain
@@ -40,6 +41,12 @@ def number_of(event):
     return event.payload["issue"]["number"]
 
 
+def claim_next(database):
+    with database.read() as session:
+        due = jobs.due(session, "quick", 50)
+    return next(filter(None, (jobs.claim(database, job.key) for job in due)), None)
+
+
 class Bot:
     """The service in this process. The test decides when the queue is worked."""
 
@@ -48,7 +55,7 @@ class Bot:
         self.client = create_app(self.service).test_client()
 
     def sync(self, name="example/teapot"):
-        sync(self.service, locate(self.service, name))
+        sync(self.service.mirror(locate(self.service.database, self.service.github, name)))
 
     def deliver(self, event, guid=None):
         assert self.client.post("/webhook", **signed(event, guid)).status_code == 202
@@ -75,7 +82,7 @@ class Bot:
             return repositories.by_name(session, name)
 
     def thread(self, number):
-        return self.service.threads(self.repository())(number)
+        return self.service.knowledge(self.repository()).thread(number)
 
     def answer(self, number):
         with self.service.database.read() as session:

@@ -40,8 +40,8 @@ def threads():
         (8756, "enable failed", "edit deployment ingress-nginx-controller", "completed"),
         (11108, "MK_ENABLE", "deleting the ValidatingWebhookConfiguration", "duplicate"),
         (5001, "has not updated", "kops 1.9", "stale"),
-        (3001, "unable to load client CA", None, None),
-        (4001, "Unable to register", None, None),
+        (3001, "unable to load client CA", None, "duplicate"),
+        (4001, "Unable to register", None, "completed"),
     ],
 )
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_reworded_report_finds_its_thread(check, number, words, quoted, outcom
     line = next(line for line in threads()[number].body.splitlines() if words in line)
     verdict = check("Something is off on my cluster", frame.format(line.replace("10.10.1.", "192.168.7.")))
     match = verdict["matches"][0]
-    assert (match["number"], match["same_error"], match["outcome"]) == (number, True, outcome or match["outcome"])
+    assert (match["number"], match["same_error"], match["outcome"]) == (number, True, outcome)
     assert f"[#{number}]" in verdict["comment"]
     assert quoted in verdict["workarounds"][0]["text"] if quoted else verdict["workarounds"] == []
 

@@ -6,10 +6,10 @@ import click
 import pytest
 
 from bot.cli import seenit as seenit_command
+from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.settings.environment import load_settings
 from bot.settings.repository import parse_config
-from bot.store.tables import now
 from tests.harness import WATCHER_REPORT
 from training_data import sample
 

@@ -1,7 +1,7 @@
 """A pasted log, as a report that can be triaged."""
 
+from bot.clock import now
 from bot.errors import UserError
-from bot.store.tables import now
 from training_data.records import Issue
 
 MAX_CHARACTERS = 5_000_000

@@ -1,21 +1,20 @@
 """The reasons not to start a comment, whatever the matches are. Each is a clause for a maintainer."""
 
-from datetime import timedelta
-
-from bot.answering.context import Visit
-from bot.store.tables import now
+from bot.answering.context import Context
+from bot.clock import now
+from bot.store.answer_states import State
+from bot.store.answers import MAX_AGE
+from bot.store.tables import Answer
 from training_data.people import is_bot
 from training_data.records import GHOST, Comment, Issue
 
-MAX_AGE = timedelta(days=2)
 
-
-def reason_not_to_start(visit: Visit, issue: Issue) -> str | None:
-    ignore = visit.config.ignore
-    is_unreadable = visit.may_explain and visit.dry_because  # then the draft is worth having
-    obeys_only = visit.config.mode == "commands-only" and not is_unreadable
+def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str | None:
+    ignore = context.repository.config.ignore
+    is_unreadable = context.may_explain and context.dry_because  # then the draft is worth having
+    obeys_only = context.repository.config.mode == "commands-only" and not is_unreadable
     reasons = {
-        "the settings file has a mistake": obeys_only and visit.repository.settings_text is None,
+        "the settings file has a mistake": obeys_only and context.repository.settings_text is None,
         "the mode is commands-only": obeys_only,
         "the issue is locked": issue.locked,
         "the issue is closed": not issue.is_open,
@@ -27,10 +26,10 @@ def reason_not_to_start(visit: Visit, issue: Issue) -> str | None:
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
         return reason
-    may_ask = ignore.roles and visit.service.has_credentials and issue.author != GHOST
-    if may_ask and visit.remote.role(issue.author).name.lower() in ignore.roles:
+    may_ask = ignore.roles and context.remote.has_credentials and issue.author != GHOST
+    if may_ask and context.remote.role(issue.author).name.lower() in ignore.roles:
         return "the settings ignore its author's role"
-    return None
+    return "seenit did not see it being filed" if answer.state == State.UNSEEN else None
 
 
 def _is_an_answer(comment: Comment, issue: Issue) -> bool:

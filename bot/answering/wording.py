@@ -1,15 +1,14 @@
 """The comment that seenit posts on an issue."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from bot.answering.safe_markdown import block_quote, code_span, inline_text, link, shortened
+from bot.ingest.marker import Marker, without_marker
 from bot.settings.repository import Config, KnownIssue
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
-from training_data.records import OWN_COMMENT_PREFIX, Issue
+from training_data.records import Issue
 
 MAX_ERROR_LENGTH = 240
 MAX_TITLE_LENGTH = 256
@@ -20,28 +19,12 @@ UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
 _FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
 FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
 
-_MARKER = re.compile(rf"{OWN_COMMENT_PREFIX}triage matches=([\d,]*) text=(\w+)( unsure)? -->")
-
-
-class Marker(NamedTuple):
-    """What the comment says about itself, so that it can be taken up again with no stored state."""
-
-    matches: list[int]
-    text_digest: str  # of the report that it answers
-    unsure: bool
-
-
-def read_marker(body: str) -> Marker | None:
-    found = _MARKER.match(body)
-    return Marker([int(n) for n in found[1].split(",") if n], found[2], bool(found[3])) if found else None
-
 
 def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
     known = config.advice_for(issue.title, issue.body)
     if not (verdict.listed or known):
         return None
-    numbers = ",".join(str(match.number) for match in verdict.listed)
-    marker = f"{OWN_COMMENT_PREFIX}triage matches={numbers} text={issue.text_digest}{' unsure' * verdict.unsure} -->"
+    marker = Marker([match.number for match in verdict.listed], issue.text_digest, verdict.unsure)
     parts = [_known_issue(each) for each in known]
     if verdict.listed:
         parts.append(UNSURE_OPENING if verdict.unsure else config.opening or OPENING)
@@ -53,7 +36,7 @@ def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None
 
 def as_read(body: str) -> str:
     """The comment without the HTML that only GitHub understands."""
-    return _MARKER.sub("", body, count=1).replace(FOOTER, _FOOTER_TEXT).strip()
+    return without_marker(body).replace(FOOTER, _FOOTER_TEXT).strip()
 
 
 def render_workaround(workaround: Workaround) -> str:

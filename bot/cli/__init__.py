@@ -11,7 +11,7 @@ import click
 
 # Each command's module is imported only when it runs, because scikit-learn takes seconds to load.
 _COMMANDS = {
-    "demo": "backtest:demo",
+    "demo": "demo:demo",
     "backtest": "backtest:backtest",
     "import": "ingest:import_",
     "sync": "ingest:sync",

@@ -1,8 +1,6 @@
-"""Commands for trying seenit before it is switched on."""
+"""`seenit backtest`."""
 
 import json
-import signal
-import sys
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,46 +9,20 @@ import click
 
 from bot.answering.wording import render_comment
 from bot.cli.ingest import sync_with_progress
-from bot.cli.queries import show_answer
 from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, watched
 from bot.errors import UserError
-from bot.hosting.demo import Demo, run_demo
-from bot.hosting.processes import listen, port_of
 from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.settings.repository import Config
-from bot.store import answers, issues, repositories
+from bot.store import issues, repositories
 from bot.web.report import html_report
 from models.evaluation.backtest import Replayed, in_filing_order, replay
 from models.evaluation.scorecard import Scorecard, samples, score
 from training_data.exports import read_export
 from training_data.links import repository_of
 from training_data.records import Issue
-from training_data.sample import REPOSITORY
 
 SAMPLES_SHOWN = 3
-
-
-@click.command()
-@click.option("--web", is_flag=True, help="Also open the pages on the sample, on this machine only.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port for --web. Default: any free one.")
-def demo(web: bool, port: int) -> None:
-    """Run a fictional tracker through the webhook, the worker and the comment.
-
-    It needs no token and no network, and leaves nothing behind.
-    """
-    with run_demo() as result:
-        say(
-            f"{REPOSITORY} is a fictional tracker with {result.earlier} issues. {len(result.answered)} new ones "
-            f"arrive.\n"
-        )
-        for issue, answer in result.answered:
-            if verdict := answers.verdict_of(answer):
-                show_answer(issue, verdict, answer.body)
-        say("Try your own repository. It needs a token in GH_TOKEN, and posts nothing:\n", bold=True)
-        say("    seenit backtest OWNER/NAME --html report.html\n")
-        if web:
-            _open_pages(result, port)
 
 
 @click.command()
@@ -83,16 +55,6 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
         click.echo(f"The report is in {html}.", err=True)
 
 
-def _open_pages(result: Demo, port: int) -> None:
-    server = listen(result.app, "127.0.0.1", port)
-    address = f"http://127.0.0.1:{port_of(server)}/"
-    say(f"The pages are at {address} and the password is {result.password} (Ctrl-C stops them).", bold=True)
-    if sys.stdout.isatty():
-        click.launch(address)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server.run()
-
-
 def _time(text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text.strip().upper())
@@ -118,7 +80,7 @@ def _tracker(source: str) -> tuple[str, list[Issue], Config]:
             repository, _ = sync_with_progress(service, name)
         else:
             click.echo(f"There is no token to sync with, so this replays {name} as it is stored.", err=True)
-        tracker, config = list(issues.history(service.database, repository.id)), service.config(repository)
+        tracker, config = list(issues.history(service.database, repository.id)), repository.config
     if not tracker:
         raise UserError(f"{source} holds no issues")
     return name, tracker, config

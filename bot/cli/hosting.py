@@ -16,7 +16,7 @@ from bot.hosting import processes
 from bot.hosting.action import run_action
 from bot.hosting.doctor import examine
 from bot.hosting.manifest import setup_app
-from bot.ingest.events import PayloadError
+from bot.ingest.payloads import PayloadError
 from bot.logs import configure_logging
 from bot.service import Service
 from bot.settings.environment import CREDENTIALS_FILE, load_settings

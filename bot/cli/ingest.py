@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, watched
+from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github import BadCredentials, NotFound, RateLimited, Unavailable
@@ -18,8 +19,8 @@ from bot.learning import retraining
 from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.store import issues, jobs
-from bot.store.tables import Repository, now
-from bot.work.runner import holding
+from bot.store.tables import Repository
+from bot.work.lease import holding
 from training_data.exports import read_export
 
 SYNC_ATTEMPTS = 4
@@ -39,7 +40,9 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     """
     service = Service(load_settings())
     found = watched(chain.from_iterable(map(read_export, paths)), "Importing")
-    for repository, read, changed in importing.import_issues(service, found, repo):
+    for repository, read, changed in importing.import_issues(
+        service.database, found, repo, service.settings.github_site
+    ):
         _index(service, repository)
         say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")
 
@@ -72,7 +75,9 @@ def train(repo: str | None) -> None:
         raise UserError(f"{repository.name} is being retrained already: wait for that to finish")
     try:
         with holding(service, job):
-            stored = retraining.train_and_store(service, repository, lambda found: watched(found, "Reading", total))
+            stored = retraining.train_and_store(
+                service.database, repository.id, lambda found: watched(found, "Reading", total)
+            )
     finally:
         with service.database.write() as session:
             jobs.finish(session, job)
@@ -94,8 +99,8 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
 
         while True:
             try:
-                repository = syncing.locate(service, name)
-                syncing.sync(service, repository, count)
+                repository = syncing.locate(service.database, service.github, name)
+                syncing.sync(service.mirror(repository), count)
                 return repository, fetched
             except BadCredentials as error:
                 raise UserError(f"GitHub rejects the credentials ({error}): they may be mistyped or expired") from None
@@ -113,4 +118,4 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
 def _index(service: Service, repository: Repository) -> None:
     with service.database.read() as session:
         total = issues.count(session, repository.id)
-    retraining.index_if_needed(service, repository, lambda found: watched(found, "Indexing", total))
+    retraining.index_if_needed(service.database, repository.id, lambda found: watched(found, "Indexing", total))

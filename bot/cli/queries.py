@@ -36,8 +36,8 @@ def check(source: Path, repo: str | None, as_json: bool) -> None:
     """
     service, repository = open_repository(repo)
     for issue in _reports_in(source):
-        verdict = service.triage(repository, issue)
-        comment = render_comment(issue, verdict, service.config(repository))
+        verdict = service.knowledge(repository).triage(issue)
+        comment = render_comment(issue, verdict, repository.config)
         if as_json:
             say_json(_verdict_json(verdict, comment))
         else:
@@ -57,7 +57,7 @@ def errors(repo: str | None, as_json: bool, markdown: bool, min_issues: int, lim
     if as_json and markdown:
         raise UserError("Choose one of --json and --markdown")
     service, repository = open_repository(repo)
-    found = service.recurring_errors(repository, at_least=min_issues, limit=limit)
+    found = service.knowledge(repository).recurring_errors(at_least=min_issues, limit=limit)
     if markdown:
         say(f"# Known issues in {repository.name}")
     for error in found:
@@ -85,7 +85,8 @@ def workarounds(numbers: tuple[int, ...], repo: str | None, as_json: bool) -> No
     With no number, every issue.
     """
     service, repository = open_repository(repo)
-    named, corrections = list(map(service.threads(repository), numbers)), service.corrections(repository)
+    knowledge = service.knowledge(repository)
+    named, corrections = list(map(knowledge.thread, numbers)), knowledge.corrections()
     if None in named:
         raise UserError(f"{repository.name} has no stored issue {numbers[named.index(None)]}")
     for issue in filter(None, named) if numbers else issues.history(service.database, repository.id):

@@ -12,7 +12,6 @@ from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
-from sqlalchemy.exc import DBAPIError
 
 from bot.answering.safe_markdown import visible
 from bot.answering.wording import as_read
@@ -20,7 +19,7 @@ from bot.errors import UserError
 from bot.github import GitHubError
 from bot.service import Service
 from bot.settings.environment import load_settings
-from bot.store import repositories
+from bot.store import DatabaseError, repositories
 from bot.store.tables import Repository
 from models.secrets import mask_secrets
 from training_data.exports import ExportError
@@ -56,8 +55,8 @@ def one_line_errors() -> Iterator[None]:
         yield
     except (UserError, ExportError, GitHubError) as error:
         raise click.ClickException(visible(str(error))) from None
-    except DBAPIError as error:
-        cause = mask_secrets(str(error.orig)).splitlines()[0]
+    except DatabaseError as error:
+        cause = mask_secrets(str(getattr(error, "orig", error))).splitlines()[0]
         raise click.ClickException(f"The database failed: {cause}. `seenit doctor` checks the set-up") from None
     except OSError as error:
         if error.filename is None:

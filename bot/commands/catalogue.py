@@ -10,6 +10,6 @@ def help_table() -> str:
     return "\n".join(["| Command | Who | Does |", "| --- | --- | --- |", *rows])
 
 
-_HELP = Command("seenit help", "", "Shows this table.", Role.NONE, lambda _: help_table())
+_HELP = Command("seenit help", "", "Shows this table.", Role.NONE, lambda *_: help_table())
 
 COMMANDS = {each.name: each for each in (*duplicates.COMMANDS, *workarounds.COMMANDS, *controls.COMMANDS, _HELP)}

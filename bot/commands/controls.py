@@ -1,24 +1,27 @@
 """/retrain, and the /seenit commands that report on the bot or silence it."""
 
+from bot.answering.context import Context
 from bot.answering.safe_markdown import code_span, inline_text, link, shortened
+from bot.clock import now
 from bot.commands.registry import Call, Command
 from bot.github import SETTINGS_PATH, Role
-from bot.store import answers, issues, jobs
-from bot.store.tables import StoredModel, now
+from bot.store import answers, given_commands, issues, jobs, versions
+from bot.store.answer_states import Transition
+from models.triage import Purpose, Request
 from models.verdict import Match
 
 
-def retrain(call: Call) -> None:
-    """The order waits, and the retrain gives it its reply."""
-    with call.visit.service.database.write() as session:
-        session.merge(call.order).state = call.order.state = "waiting"
-        jobs.add(session, "retrain", call.visit.repository)
+def retrain(context: Context, call: Call) -> None:
+    """The command waits, and the retrain gives it its reply."""
+    with context.database.write() as session:
+        given_commands.change(session, call.given, state="waiting")
+        jobs.add(session, "retrain", context.repository)
 
 
-def status(call: Call) -> str:
-    repository, config = call.visit.repository, call.visit.config
-    with call.visit.service.database.read() as session:
-        model = session.get(StoredModel, repository.model_id) if repository.model_id else None
+def status(context: Context, call: Call) -> str:
+    repository, config = context.repository, context.repository.config
+    with context.database.read() as session:
+        model = versions.find(session, repository.model_id)
         record, stored = answers.live_record(session, repository.id), issues.count(session, repository.id)
     age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
     lines = [
@@ -32,10 +35,10 @@ def status(call: Call) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def why(call: Call) -> str:
+def why(context: Context, call: Call) -> str:
     answer, verdict = call.answer, answers.verdict_of(call.answer)
     if verdict is None:
-        verdict = call.visit.service.triage(call.visit.repository, call.issue, earlier_only=True)
+        verdict = context.knowledge.triage(call.issue, Request(Purpose.ANSWER))
         opening = "seenit has no record of looking at this issue when it was filed. Looking now:"
     else:
         opening = f"seenit stayed silent: {inline_text(answer.silence)}." if answer.silence else "seenit commented."
@@ -43,17 +46,14 @@ def why(call: Call) -> str:
     return "\n\n".join(filter(None, [opening, error, "\n".join(map(_evidence, verdict.matches))]))
 
 
-def mute(call: Call) -> None:
-    _set_muted(call, True)
+def mute(context: Context, call: Call) -> None:
+    with context.database.write() as session:
+        answers.move(session, call.answer, Transition.MUTE)
 
 
-def unmute(call: Call) -> None:
-    _set_muted(call, False)
-
-
-def _set_muted(call: Call, muted: bool) -> None:
-    with call.visit.service.database.write() as session:
-        answers.change(session, call.answer, muted=muted)
+def unmute(context: Context, call: Call) -> None:
+    with context.database.write() as session:
+        answers.move(session, call.answer, Transition.UNMUTE)
 
 
 def _evidence(match: Match) -> str:

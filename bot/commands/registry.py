@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.answering.context import Visit
+from bot.answering.context import Context
 from bot.github import Role
-from bot.store.tables import Answer, Order
+from bot.store.tables import Answer, GivenCommand
 from training_data.records import Issue
 
 
@@ -15,14 +15,10 @@ class Refusal(Exception):  # noqa: N818 - it is an answer, not a fault
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    visit: Visit
-    order: Order
+    given: GivenCommand
     issue: Issue
     answer: Answer
-
-    @property
-    def may_write(self) -> bool:
-        return not (self.order.quiet or self.visit.dry_because)
+    may_write: bool  # not in a dry run, nor when an old thread is replayed
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +27,7 @@ class Command:
     arguments: str
     does: str
     role: Role
-    run: Callable[[Call], str | None]  # returns the reply, if it has one
+    run: Callable[[Context, Call], str | None]  # returns the reply, if it has one
     reporter_too: bool = False
     corrects: bool = False  # it changes what seenit knows, so it is worth replaying from an old thread
     explains: bool = False  # it only tells a maintainer what is going on

@@ -1,23 +1,22 @@
 """The life of a command that someone gave: stored once, run once, acknowledged once."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from itertools import groupby
 
 import structlog
-from sqlalchemy import func, select, update
-from sqlalchemy.orm import Session
 
-from bot.answering.context import Visit
+from bot.answering.context import Context
+from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
-from bot.commands.registry import Call, Command, Refusal
+from bot.commands.registry import Call, Refusal
 from bot.github import Forbidden, Role
-from bot.store import answers, jobs
-from bot.store.database import upsert
-from bot.store.tables import Order, Repository, now
+from bot.store import Session, answers, given_commands, jobs
+from bot.store.tables import GivenCommand, Repository
 from training_data.people import is_bot
 from training_data.records import GHOST, OWN_COMMENT_PREFIX, Comment, Issue
 
@@ -27,7 +26,7 @@ REPLIES_PER_HOUR = 3
 log = structlog.get_logger(__name__)
 
 
-def take_orders(
+def note_commands(
     session: Session,
     repository: Repository,
     number: int,
@@ -39,48 +38,45 @@ def take_orders(
     delivery: str | None = None,
 ) -> None:
     """Stores the comment's commands, apart from those that it held `before` an edit."""
-    given = _commands_in(comment.body)
-    if not given or comment.is_own or is_bot(comment) or comment.author == GHOST:
+    found = _commands_in(comment.body)
+    if not found or comment.is_own or is_bot(comment) or comment.author == GHOST:
         return
-    for digest in sorted(given.keys() - _commands_in(before).keys(), key=list(given).index):
-        name, argument = given[digest]
+    for digest in sorted(found.keys() - _commands_in(before).keys(), key=list(found).index):
+        name, argument = found[digest]
         if quiet and not (name in COMMANDS and COMMANDS[name].corrects):
             continue
         where = {"repository_id": repository.id, "number": number, "comment_id": comment.id, "digest": digest}
         what = {"name": name, "argument": argument, "author": editor or comment.author, "quiet": quiet}
-        insert = upsert(session, Order).values(**where, **what, given_at=comment.updated_at).on_conflict_do_nothing()
-        if session.scalar(insert.returning(Order.id)):
+        if given_commands.add(session, **where, **what, given_at=comment.updated_at):
             jobs.add(session, "issue", repository, number, delivery)
 
 
-def run_orders(visit: Visit, number: int) -> None:
-    roles: dict[str, Role] = {}
-    for order in _orders(visit, number, "new"):
-        issue = visit.thread(number)
-        if issue is None or visit.config.mode == "off" or not visit.service.has_credentials:
-            order.state = "done"
+def run_commands(context: Context, number: int) -> None:
+    role_of = cache(context.remote.role)
+    for given in _given_on(context, number, "new"):
+        issue = context.knowledge.thread(number)
+        if issue is None or context.repository.config.mode == "off" or not context.remote.has_credentials:
+            _change(context, given, state="done")
         else:
-            _run(visit, order, issue, roles)
-        with visit.service.database.write() as session:
-            outcome = {"succeeded": order.succeeded, "reply": order.reply, "state": order.state}
-            session.execute(update(Order).filter_by(id=order.id, state="new").values(outcome))
+            _run(context, given, issue, role_of)
 
 
-def acknowledge_orders(visit: Visit, number: int) -> None:
+def acknowledge_commands(context: Context, number: int) -> None:
     """Each comment gets a reaction if a command in it worked, and at most one reply."""
-    for comment_id, same_comment in groupby(_orders(visit, number, "ran"), lambda order: order.comment_id):
-        orders = list(same_comment)
+    for comment_id, same_comment in groupby(_given_on(context, number, "ran"), lambda given: given.comment_id):
+        together = list(same_comment)
         with suppress(Forbidden):  # as on a locked issue; the command itself has been carried out
-            if any(order.succeeded for order in orders):
-                visit.remote.react(comment_id, "+1")
-            _reply(visit, orders)
-        _set(visit, orders, state="done")
+            if any(given.succeeded for given in together):
+                context.remote.react(comment_id, "+1")
+            _reply(context, together)
+        for given in together:
+            _change(context, given, state="done")
 
 
 def report_retrain(session: Session, repository: Repository, report: str) -> None:
-    for order in session.scalars(select(Order).filter_by(repository_id=repository.id, state="waiting")).all():
-        order.state, order.succeeded, order.reply = "ran", True, report
-        jobs.add(session, "issue", repository, order.number)
+    for given in given_commands.find(session, repository.id, state="waiting"):
+        given_commands.change(session, given, state="ran", succeeded=True, reply=report)
+        jobs.add(session, "issue", repository, given.number)
 
 
 def _commands_in(body: str) -> dict[str, tuple[str, str]]:
@@ -93,67 +89,57 @@ def _commands_in(body: str) -> dict[str, tuple[str, str]]:
     return found
 
 
-def _run(visit: Visit, order: Order, issue: Issue, roles: dict[str, Role]) -> None:
-    command = COMMANDS.get(order.name)
+def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[[str], Role]) -> None:
+    command = COMMANDS.get(given.name)
     try:
         if command is None:
             raise Refusal("seenit has no such command. `/seenit help` lists them.")
-        _check_role(visit, command, order, issue, roles)
-        with visit.service.database.write() as session:
-            answer = answers.ensure(session, order.repository_id, order.number)
-        order.reply, order.succeeded = command.run(Call(visit, order, issue, answer)), True
+        is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()
+        if not (command.role is Role.NONE or is_reporter or role_of(given.author) >= command.role):
+            raise Refusal(f"`/{command.name}` is for the {command.who}. Ask a maintainer to give it.")
+        with context.database.write() as session:
+            answer = answers.ensure(session, given.repository_id, given.number)
+        call = Call(given, issue, answer, may_write=not (given.quiet or context.dry_because))
+        reply, succeeded = command.run(context, call), True
     except Refusal as refusal:
-        order.reply = str(refusal)
-    log.info("command", issue=order.number, command=order.name[:40], succeeded=order.succeeded)
-    is_explanation = order.succeeded and command and command.explains and visit.may_explain
-    if order.quiet or (visit.dry_because and not is_explanation):
-        order.state = "done"
-    elif order.state == "new":
-        order.state = "ran"
-    else:
-        visit.remote.react(order.comment_id, "eyes")
+        reply, succeeded = str(refusal), False
+    log.info("command", issue=given.number, command=given.name[:40], succeeded=succeeded)
+    is_explanation = succeeded and command and command.explains and context.may_explain
+    is_acknowledged = not given.quiet and (is_explanation or not context.dry_because)
+    if given.state == "new":
+        _change(context, given, succeeded=succeeded, reply=reply, state="ran" if is_acknowledged else "done")
+    elif is_acknowledged:  # it waits for its result
+        context.remote.react(given.comment_id, "eyes")
 
 
-def _check_role(visit: Visit, command: Command, order: Order, issue: Issue, roles: dict[str, Role]) -> None:
-    if command.role is Role.NONE or (command.reporter_too and order.author.casefold() == issue.author.casefold()):
-        return
-    if order.author not in roles:
-        roles[order.author] = visit.remote.role(order.author)
-    if roles[order.author] < command.role:
-        raise Refusal(f"`/{command.name}` is for the {command.who}. Ask a maintainer to give it.")
-
-
-def _reply(visit: Visit, orders: list[Order]) -> None:
-    first, replies = orders[0], dict.fromkeys(order.reply for order in orders if order.reply)
+def _reply(context: Context, together: list[GivenCommand]) -> None:
+    first, replies = together[0], dict.fromkeys(given.reply for given in together if given.reply)
     marker = f"{OWN_COMMENT_PREFIX}reply to={first.comment_id}-{first.digest} -->"
     if not replies:
         return
-    if any(c.body.startswith(marker) and visit.remote.is_mine(c) for c in visit.remote.comments(first.number)):
+    if any(c.body.startswith(marker) and context.remote.is_mine(c) for c in context.remote.comments(first.number)):
         return
-    if first.replied_at is None and all(_is_open_to_anyone(order) for order in orders if order.reply):
-        if _recent_replies(visit, first.author) >= REPLIES_PER_HOUR:
+    if first.replied_at is None and all(_is_open_to_anyone(given) for given in together if given.reply):
+        with context.database.read() as session:
+            recent = given_commands.replies_since(
+                session, first.repository_id, first.author, now() - timedelta(hours=1)
+            )
+        if recent >= REPLIES_PER_HOUR:
             return
-        _set(visit, [first], replied_at=now())
-    visit.remote.create_comment(first.number, f"{marker}\n" + "\n\n".join(replies))
+        _change(context, first, replied_at=now())
+    context.remote.create_comment(first.number, f"{marker}\n" + "\n\n".join(replies))
 
 
-def _is_open_to_anyone(order: Order) -> bool:
-    command = COMMANDS.get(order.name)
-    return not (order.succeeded and command and command.role is not Role.NONE and not command.reporter_too)
+def _is_open_to_anyone(given: GivenCommand) -> bool:
+    command = COMMANDS.get(given.name)
+    return not (given.succeeded and command and command.role is not Role.NONE and not command.reporter_too)
 
 
-def _recent_replies(visit: Visit, author: str) -> int:
-    theirs = select(func.count()).select_from(Order).filter_by(repository_id=visit.repository.id, author=author)
-    with visit.service.database.read() as session:
-        return session.scalar(theirs.where(Order.replied_at > now() - timedelta(hours=1))) or 0
+def _given_on(context: Context, number: int, state: str) -> list[GivenCommand]:
+    with context.database.read() as session:
+        return given_commands.find(session, context.repository.id, number=number, state=state)
 
 
-def _orders(visit: Visit, number: int, state: str) -> Sequence[Order]:
-    here = select(Order).filter_by(repository_id=visit.repository.id, number=number, state=state)
-    with visit.service.database.read() as session:
-        return session.scalars(here.order_by(Order.given_at, Order.comment_id, Order.id)).all()
-
-
-def _set(visit: Visit, orders: list[Order], **values: object) -> None:
-    with visit.service.database.write() as session:
-        session.execute(update(Order).where(Order.id.in_([order.id for order in orders])).values(values))
+def _change(context: Context, given: GivenCommand, **values: object) -> None:
+    with context.database.write() as session:
+        given_commands.change(session, given, **values)

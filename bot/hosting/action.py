@@ -4,23 +4,24 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 from typing import Any
-
-from sqlalchemy import delete, select
 
 from bot.answering.reactions import poll_reactions
 from bot.answering.wording import as_read
+from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github import SETTINGS_PATH, Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
 from bot.ingest import events
-from bot.ingest import threads as intake
-from bot.ingest.sync import locate, store_comments, sync
+from bot.ingest.mirror import Mirror
+from bot.ingest.payloads import Event, parse_event
+from bot.ingest.sync import locate, sync, take_in_listed
 from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
-from bot.store import answers, jobs
-from bot.store.tables import Order, Repository, now
+from bot.store import answers, given_commands, jobs, repositories
+from bot.store.tables import Repository
 from bot.work.runner import run
 
 HOURLY_LIMIT = 1000  # for all of the repository's workflows together
@@ -48,41 +49,42 @@ class _Budget:
 
 def run_action(service: Service, name: str, payload: Mapping[str, Any], repository_name: str) -> str:
     """Returns what it did, for the run's log."""
-    is_event = name in ("issues", "issue_comment")
-    if is_event:
-        events.check(name, payload)
-        if "pull_request" in payload["issue"]:
-            return "Nothing to do: this is a pull request."
-    repository = locate(service, repository_name)
-    budget = _Budget(service.github.requests_left, is_event)
-    number = payload["issue"]["number"] if is_event else None
-    if number is not None:
-        _take_event(service, repository, name, payload, number)
+    event = parse_event(name, payload) if name in ("issues", "issue_comment") else None
+    if event and event.is_pull_request:
+        return "Nothing to do: this is a pull request."
+    repository = locate(service.database, service.github, repository_name)
+    mirror, budget = service.mirror(repository), _Budget(service.github.requests_left, event is not None)
+    number = event.issue.number if event else None
+    if event:
+        _take_event(mirror, name, event, events.Delivery(None, now(), service.database, service.mirror))
     with suppress(_SpentError, RateLimited):
-        _catch_up(service, repository, budget, whole_history=not is_event)
+        if repository.synced_at is None:
+            _newest_first(mirror, budget)
+        if repository.synced_at or not event:
+            sync(mirror, budget.spend, catch_up=False)
     _replay_other_issues(service, repository, number, budget)
     if number is None:
         with suppress(RateLimited):
-            poll_reactions(service, repository, service.remote(repository))
-        return describe(train_and_store(service, repository))
+            poll_reactions(mirror)
+        return describe(train_and_store(service.database, repository.id))
     _finish(service, jobs.key_of("issue", repository, number))
     _retrain_if_asked(service, repository, number)
     for job in _pending_issue_jobs(service):  # comments elsewhere that quote what this event changed
         _finish(service, job, must=False)
-    return "\n".join(_account(service, repository, number, (payload.get("comment") or {}).get("id")))
+    return "\n".join(_summary(service, repository, number, (payload.get("comment") or {}).get("id")))
 
 
-def _account(service: Service, repository: Repository, number: int, comment_id: int | None) -> Iterator[str]:
+def _summary(service: Service, repository: Repository, number: int, comment_id: int | None) -> Iterator[str]:
     """Issue text comes only after "| ", because the runner obeys a line that starts with "::"."""
     with service.database.read() as session:
         answer = answers.find(session, repository.id, number)
-        orders = session.scalars(select(Order).filter_by(repository_id=repository.id, comment_id=comment_id)).all()
-        problem = session.get_one(Repository, repository.id).settings_error
+        commands = given_commands.find(session, repository.id, comment_id=comment_id)
+        problem = repositories.get(session, repository.id).settings_error
     if problem:
         yield f"::warning file={SETTINGS_PATH}::{' '.join(problem.split()).replace('%', '%25')}"
-    for order in orders:
-        name = f"/{order.name}" if order.name in COMMANDS else "A command"
-        yield f"{name} was {'carried out' if order.succeeded else 'refused'}."
+    for given in commands:
+        name = f"/{given.name}" if given.name in COMMANDS else "A command"
+        yield f"{name} was {'carried out' if given.succeeded else 'refused'}."
     if answer and answer.comment_id:
         yield f"#{number} has seenit's comment."
     elif answer and answer.body:
@@ -92,42 +94,32 @@ def _account(service: Service, repository: Repository, number: int, comment_id: 
         yield f"No comment on #{number}{f': {answer.silence}' if answer and answer.silence else ''}."
 
 
-def _take_event(service: Service, repository: Repository, name: str, payload: Mapping[str, Any], number: int) -> None:
+def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delivery) -> None:
     """Before the sync, which would take the event's commands for old ones."""
-    with service.database.write() as session:
-        if name == "issue_comment":
-            given = {"repository_id": repository.id, "number": number, "comment_id": payload["comment"].get("id")}
-            session.execute(delete(Order).filter_by(**given, quiet=True))
-    events.handle(service, name, payload, None, now())
-    if name == "issues" and payload.get("action") in ("deleted", "transferred"):
+    repository, number = mirror.repository, event.issue.number
+    if name == "issue_comment":
+        with mirror.database.write() as session:
+            given_commands.drop_quiet(session, repository.id, event.comment.id)
+    events.handle(name, event, delivery)
+    if name == "issues" and event.action in ("deleted", "transferred"):
         return
-    remote = service.remote(repository)
     with suppress(NotFound, Gone, Moved):
-        store_comments(service, repository, remote, [(number, comment) for comment in remote.comments(number)])
-    with service.database.write() as session:
+        take_in_listed(mirror, [(number, comment) for comment in mirror.remote.comments(number)])
+    with mirror.database.write() as session:
         if answer := answers.find(session, repository.id, number):
-            answers.change(session, answer, in_doubt=True)
+            answers.begin_write(session, answer)  # an earlier run may have written what this cache does not know
             jobs.add(session, "issue", repository, number)
 
 
-def _catch_up(service: Service, repository: Repository, budget: _Budget, *, whole_history: bool) -> None:
-    if repository.synced_at is None:
-        _newest_first(service, repository, budget)
-    if repository.synced_at or whole_history:
-        sync(service, repository, budget.spend, catch_up=False)
-
-
-def _newest_first(service: Service, repository: Repository, budget: _Budget) -> None:
+def _newest_first(mirror: Mirror, budget: _Budget) -> None:
     """Until a scheduled run has copied the whole history, the newest issues are the ones most worth knowing."""
-    remote, pages = service.remote(repository), max(min(budget.left, REQUESTS_FOR_AN_EVENT) * 2 // 5, 1)
-    for _, page in zip(range(pages), remote.newest_issue_pages(), strict=False):
-        found = intake.with_originals(page.items, remote)
-        with service.database.write() as session:
-            intake.store(session, repository, found)
+    pages = max(min(budget.left, REQUESTS_FOR_AN_EVENT) * 2 // 5, 1)
+    for page in islice(mirror.remote.newest_issue_pages(), pages):
+        mirror.save(mirror.with_originals(page.items))
         budget.left -= 1
     with suppress(Unsupported):
-        for _, comments in zip(range(pages), remote.newest_comment_pages(), strict=False):
-            store_comments(service, repository, remote, comments.items)
+        for comments in islice(mirror.remote.newest_comment_pages(), pages):
+            take_in_listed(mirror, comments.items)
             budget.left -= 1
 
 
@@ -148,7 +140,7 @@ def _pending_issue_jobs(service: Service) -> list[str]:
 
 def _finish(service: Service, key: str, *, must: bool = True) -> None:
     deadline = now() + PATIENCE
-    while job := jobs.claim_key(service.database, key):
+    while job := jobs.claim(service.database, key, even_if_early=True):
         run(service, job)
         with service.database.read() as session:
             after = jobs.find(session, key)
@@ -163,9 +155,9 @@ def _finish(service: Service, key: str, *, must: bool = True) -> None:
 
 def _retrain_if_asked(service: Service, repository: Repository, number: int) -> None:
     with service.database.read() as session:
-        is_asked = session.scalar(select(Order.id).filter_by(number=number, state="waiting"))
+        is_asked = given_commands.find(session, repository.id, number=number, state="waiting")
     if is_asked:
-        report = describe(train_and_store(service, repository))
+        report = describe(train_and_store(service.database, repository.id))
         with service.database.write() as session:
             report_retrain(
                 session, repository, f"{report} In the Action, only a scheduled or manual run keeps its model."

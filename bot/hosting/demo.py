@@ -11,12 +11,13 @@ from typing import NamedTuple
 from flask import Flask
 from pydantic import SecretStr
 
-from bot.ingest import threads as intake
+from bot.clock import now
+from bot.ingest import threads
 from bot.learning.retraining import train_and_store
 from bot.service import Service
 from bot.settings.environment import Settings
 from bot.store import answers, issues, repositories
-from bot.store.tables import Answer, now
+from bot.store.tables import Answer
 from bot.web.app import create_app
 from bot.web.webhook import signature_of
 from bot.work.runner import drain
@@ -45,8 +46,8 @@ def run_demo() -> Iterator[Demo]:
         history = [parse_issue(data) for data in sample.history(now())]
         with service.database.write() as session:
             repository = repositories.ensure(session, sample.REPOSITORY)
-            intake.store(session, repository, history)
-        train_and_store(service, repository)
+            threads.save(session, repository, history)
+        train_and_store(service.database, repository.id)
         app = create_app(service, wake=lambda: drain(service, "quick"))
         for data in sample.new_issues(now()):
             body = json.dumps(

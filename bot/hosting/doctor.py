@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from bot.errors import UserError
 from bot.github import SETTINGS_PATH, Forbidden, GitHub, GitHubError
 from bot.hosting.manifest import EVENTS
 from bot.service import Service
 from bot.settings.environment import Settings
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import jobs, repositories, versions
+from bot.store import DatabaseError, jobs, repositories, versions
 from bot.store.tables import Repository
 from bot.web.health import STUCK_AFTER
 from bot.work.broker import celery_app
@@ -34,7 +32,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
     yield _broker(settings)
     try:
         service = Service(settings)
-    except (SQLAlchemyError, UserError) as error:
+    except (DatabaseError, UserError) as error:
         cause = mask_secrets(str(getattr(error, "orig", error))).splitlines()[0]
         yield Finding("database", "problem", f"{cause}. Check DATABASE_URL or SEENIT_HOME, and that the server runs.")
         return
@@ -125,7 +123,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
 
 
 def _access(service: Service, repository: Repository) -> Finding:
-    remote, name = service.remote(repository), repository.name
+    remote, name = service.mirror(repository).remote, repository.name
     try:
         remote.info()
         parse_config(remote.settings_file() or "")

@@ -14,12 +14,15 @@ from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bot.github import SETTINGS_PATH, GitHub, GitHubError
+from bot.ingest.events import HANDLERS
 from bot.settings.environment import CREDENTIALS_FILE, Settings
 from bot.web.filters import style_sheet
 
 # `single_file` lets the App read the settings file and none of the code.
 PERMISSIONS = {"issues": "write", "metadata": "read", "single_file": "read"}
-EVENTS = ["issues", "issue_comment", "repository"]
+# GitHub sends these to every App, and refuses a subscription to them.
+_ALWAYS_SENT = ("installation", "installation_repositories", "ping")
+EVENTS = [name for name in HANDLERS if name not in _ALWAYS_SENT]
 
 
 def manifest(name: str, public_url: str, redirect_url: str) -> dict[str, Any]:

@@ -15,7 +15,8 @@ from bot.service import Service
 from bot.settings.environment import Settings
 from bot.web.app import create_app
 from bot.web.webhook import MAX_BODY_BYTES
-from bot.work.broker import Waker, celery_app
+from bot.work.broker import celery_app
+from bot.work.sweeper import Sweeper
 from bot.work.worker import Worker
 
 WEB_THREADS = 8
@@ -26,8 +27,8 @@ log = structlog.get_logger(__name__)
 def serve(service: Service, host: str, port: int) -> None:
     is_everything = not service.settings.is_scaled_out
     celery = celery_app(service.settings, embedded=is_everything)
-    server = listen(create_app(service, Waker(celery)), host, port)
     worker = Worker(service, celery) if is_everything else None
+    server = listen(create_app(service, (worker or Sweeper(celery, service.database, "quick")).wake), host, port)
     if not service.has_credentials:
         log.warning("there are no GitHub credentials, so comments are recorded and none is posted")
     if worker:

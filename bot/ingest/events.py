@@ -1,136 +1,120 @@
 """What each webhook means for the store. Nothing here writes to GitHub, and all of it is safe to repeat."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy.orm import Session
-
-from bot.answering.wording import read_marker
-from bot.commands.running import take_orders
 from bot.github import NotFound
-from bot.ingest import threads as intake
-from bot.service import Service
-from bot.store import answers, jobs, repositories
+from bot.ingest import threads
+from bot.ingest.marker import read_marker
+from bot.ingest.mirror import Mirror
+from bot.ingest.payloads import Event, NamedRepository
+from bot.store import Session, answers, jobs, repositories
+from bot.store.database import Database
 from bot.store.tables import Repository
-from training_data.github_json import MAX_ID, RecordError, is_pull_request, parse_comment, parse_issue
-from training_data.records import Comment, Issue
-
-Payload = Mapping[str, Any]
-
-EVENTS = frozenset({"issues", "issue_comment", "installation", "installation_repositories", "repository", "ping"})
 
 
-class PayloadError(ValueError):
-    pass
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    id: str | None
+    received_at: datetime
+    database: Database
+    mirror_of: Callable[[Repository], Mirror]
 
 
-class _Repository(BaseModel):
-    id: int | None = Field(None, ge=0, le=MAX_ID)
-    full_name: str = Field(pattern=r"^[\w.-]+/[\w.-]+$", max_length=300)
+Handler = Callable[[Event, Delivery], None]
+
+# By event, and then by action. None stands for every action that has no handler of its own.
+HANDLERS: defaultdict[str, dict[str | None, Handler]] = defaultdict(dict)
 
 
-class _Installation(BaseModel):
-    id: int = Field(ge=0, le=MAX_ID)
+def handles(name: str, *actions: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS[name].update(dict.fromkeys(actions or [None], handler))
+        return handler
+
+    return register
 
 
-class _Sender(BaseModel):
-    login: str = Field(pattern=r"^[^\x00]+$")
+def handle(name: str, event: Event, delivery: Delivery) -> None:
+    by_action = HANDLERS.get(name, {})
+    if event.is_pull_request:
+        _switch_on(event, delivery)
+    elif handler := by_action.get(event.action) or by_action.get(None):
+        handler(event, delivery)
 
 
-class _Event(BaseModel):
-    action: str = ""
-    repository: _Repository | None = None
-    installation: _Installation | None = None
-    sender: _Sender | None = None
-    issue: dict[str, Any] | None = None
-    comment: dict[str, Any] | None = None
-    changes: dict[str, Any] | None = None
-    repositories: list[_Repository] | None = None
-    repositories_added: list[_Repository] = []
-    repositories_removed: list[_Repository] = []
-
-    @property
-    def installation_id(self) -> int | None:
-        return self.installation.id if self.installation else None
+@handles("issues")
+def _issue_changed(event: Event, delivery: Delivery) -> None:
+    mirror, number = _switch_on(event, delivery), event.issue.number
+    with delivery.database.write() as session:
+        threads.save(session, mirror.repository, [event.issue])
+        if event.action == "opened":
+            answers.welcome(session, mirror.repository.id, number)
+        if event.action in ("opened", "edited") and answers.find(session, mirror.repository.id, number):
+            jobs.add(session, "issue", mirror.repository, number, delivery.id)
+    if event.issue.state_reason == "duplicate" and mirror.remote.has_credentials:
+        mirror.save(mirror.with_originals([event.issue]))
 
 
-def check(name: str, payload: Payload) -> None:
-    """Raises PayloadError if the event lacks what its kind needs."""
-    _parse(name, payload)
+@handles("issues", "deleted", "transferred")
+def _issue_went(event: Event, delivery: Delivery) -> None:
+    _switch_on(event, delivery).delete_issue(event.issue.number)
 
 
-def handle(service: Service, name: str, payload: Payload, delivery: str | None, received_at: datetime) -> None:
-    event, issue, comment = _parse(name, payload)
-    if name.startswith("installation"):
-        _installation_changed(service, name, event, received_at)
-    elif event.repository is None:
-        return
-    elif name == "repository":
-        _repository_changed(service, event.repository, event.action)
-    else:
-        with service.database.write() as session:
-            repository = _switch_on(session, event.repository, event.installation_id, received_at)
-        _follow_rename(service, repository, event.repository.full_name)
-        if issue and comment:
-            _comment_changed(service, repository, event, issue, comment, delivery)
-        elif issue:
-            _issue_changed(service, repository, event.action, issue, delivery)
+@handles("issue_comment")
+def _comment_written(event: Event, delivery: Delivery) -> None:
+    mirror, number, change = _switch_on(event, delivery), event.issue.number, (event.changes or {}).get("body")
+    with delivery.database.write() as session:
+        threads.save(session, mirror.repository, [event.issue], [(number, event.comment)])
+        if event.action == "created":
+            mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id)
+        elif event.action == "edited" and isinstance(change, dict):
+            # Whoever edits a comment gives its new commands, whoever wrote it.
+            edit = {"editor": event.sender, "before": str(change.get("from") or "")}
+            mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id, **edit)
 
 
-def _parse(name: str, payload: Payload) -> tuple[_Event, Issue | None, Comment | None]:
-    try:
-        event = _Event.model_validate(payload)
-        if name not in ("issues", "issue_comment"):
-            return event, None, None
-        if not (event.issue and event.repository and (event.comment or name == "issues")):
-            raise PayloadError(f"this {name} event lacks its repository, issue or comment")
-        if is_pull_request(event.issue):
-            return event, None, None
-        issue = parse_issue(event.issue)
-        return event, issue, parse_comment(event.comment, issue.url) if event.comment and name != "issues" else None
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise PayloadError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-    except RecordError as error:
-        raise PayloadError(str(error)) from None
+@handles("issue_comment", "deleted")
+def _comment_deleted(event: Event, delivery: Delivery) -> None:
+    mirror, number, comment = _switch_on(event, delivery), event.issue.number, event.comment
+    was_ours = read_marker(comment.body) and mirror.remote.is_mine(comment)
+    with delivery.database.write() as session:
+        threads.save(session, mirror.repository, [event.issue])
+        if not was_ours:
+            threads.delete_comment(session, mirror.repository, number, comment)
+            return
+        answer = answers.ensure(session, mirror.repository.id, number)
+        if comment.id != answer.removed_id and answer.comment_id in (None, comment.id):
+            answers.lose_comment(session, answer)
 
 
-def _switch_on(session: Session, named: _Repository, installation_id: int | None, at: datetime) -> Repository:
-    repository = repositories.ensure(session, named.full_name, named.id, installation_id)
-    if repository.switched_on_at is None:
-        repositories.change(session, repository, switched_on_at=at)
-        if repository.synced_at is None:
-            jobs.add(session, "sync", repository)
-    return repository
+@handles("repository", "deleted", "renamed", "transferred")
+def _repository_changed(event: Event, delivery: Delivery) -> None:
+    named = event.repository
+    with delivery.database.write() as session:
+        if named and named.id and (repository := repositories.by_github_id(session, named.id)):
+            if event.action == "deleted":
+                repositories.forget(session, repository)
+            else:
+                repositories.rename(session, repository, named.full_name)
 
 
-def _follow_rename(service: Service, repository: Repository, name: str) -> None:
-    """A late event carries the old name, so GitHub is asked which is right."""
-    if name.lower() != repository.name_key:
-        with suppress(NotFound):
-            name = service.remote(repository).info().name if service.has_credentials else name
-        with service.database.write() as session:
-            repositories.rename(session, repository, name)
+@handles("installation", "created", "unsuspend")
+@handles("installation_repositories", "added")
+def _installed(event: Event, delivery: Delivery) -> None:
+    with delivery.database.write() as session:
+        for named in event.repositories or event.repositories_added:
+            jobs.add(session, "retrain", _switched_on(session, named, event, delivery))
 
 
-def _repository_changed(service: Service, named: _Repository, action: str) -> None:
-    with service.database.write() as session:
-        repository = repositories.by_github_id(session, named.id) if named.id else None
-        if repository and action == "deleted":
-            repositories.forget(session, repository)
-        elif repository and action in ("renamed", "transferred"):
-            repositories.rename(session, repository, named.full_name)
-
-
-def _installation_changed(service: Service, name: str, event: _Event, at: datetime) -> None:
-    is_new = name == "installation" and event.action in ("created", "unsuspend")
+@handles("installation", "deleted")
+@handles("installation_repositories", "removed")
+def _uninstalled(event: Event, delivery: Delivery) -> None:
     removed = {named.id for named in event.repositories_removed}
-    with service.database.write() as session:
-        for named in (event.repositories or ()) if is_new else event.repositories_added:
-            jobs.add(session, "retrain", _switch_on(session, named, event.installation_id, at))
+    with delivery.database.write() as session:
         for repository in repositories.everyone(session):
             # A late event about an old installation must not undo a new one.
             is_theirs = repository.installation_id == event.installation_id is not None
@@ -138,37 +122,31 @@ def _installation_changed(service: Service, name: str, event: _Event, at: dateti
                 repositories.forget(session, repository)
 
 
-def _issue_changed(service: Service, repository: Repository, action: str, issue: Issue, delivery: str | None) -> None:
-    with service.database.write() as session:
-        if action in ("deleted", "transferred"):
-            intake.delete_issue(session, repository, issue.number)
-            return
-        intake.store(session, repository, [issue])
-        if action == "opened":
-            answers.welcome(session, repository.id, issue.number)
-        if action in ("opened", "edited") and answers.find(session, repository.id, issue.number):
-            jobs.add(session, "issue", repository, issue.number, delivery)
-    if issue.state_reason == "duplicate" and service.has_credentials:
-        named = intake.with_originals([issue], service.remote(repository))
-        with service.database.write() as session:
-            intake.store(session, repository, named)
+@handles("ping")
+def _pinged(event: Event, delivery: Delivery) -> None:
+    if event.repository:
+        _switch_on(event, delivery)
 
 
-def _comment_changed(
-    service: Service, repository: Repository, event: _Event, issue: Issue, comment: Comment, delivery: str | None
-) -> None:
-    was_ours = event.action == "deleted" and read_marker(comment.body) and service.remote(repository).is_mine(comment)
-    with service.database.write() as session:
-        intake.store(session, repository, [issue], [] if event.action == "deleted" else [(issue.number, comment)])
-        if was_ours:
-            answer = answers.ensure(session, repository.id, issue.number)
-            if comment.id != answer.removed_id and answer.comment_id in (None, comment.id):
-                answers.dismiss(session, answer, answers.DELETED)
-        elif event.action == "deleted":
-            intake.delete_comment(session, repository, issue.number, comment)
-        elif event.action == "created":
-            take_orders(session, repository, issue.number, comment, delivery=delivery)
-        elif event.action == "edited" and isinstance(change := (event.changes or {}).get("body"), dict):
-            # Whoever edits a comment gives its new commands, whoever wrote it.
-            editor, before = event.sender.login if event.sender else comment.author, str(change.get("from") or "")
-            take_orders(session, repository, issue.number, comment, editor=editor, before=before, delivery=delivery)
+def _switch_on(event: Event, delivery: Delivery) -> Mirror:
+    """Any event from a repository shows that its maintainers want seenit there."""
+    assert event.repository
+    name = event.repository.full_name
+    with delivery.database.write() as session:
+        repository = _switched_on(session, event.repository, event, delivery)
+    if name.lower() != repository.name_key:
+        remote = delivery.mirror_of(repository).remote
+        with suppress(NotFound):  # a late event carries the old name, so GitHub is asked which is right
+            name = remote.info().name if remote.has_credentials else name
+        with delivery.database.write() as session:
+            repositories.rename(session, repository, name)
+    return delivery.mirror_of(repository)
+
+
+def _switched_on(session: Session, named: NamedRepository, event: Event, delivery: Delivery) -> Repository:
+    repository = repositories.ensure(session, named.full_name, named.id, event.installation_id)
+    if repository.switched_on_at is None:
+        repositories.change(session, repository, switched_on_at=delivery.received_at)
+        if repository.synced_at is None:
+            jobs.add(session, "sync", repository)
+    return repository

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.errors import UserError
-from bot.ingest import threads as intake
-from bot.service import Service
+from bot.ingest import threads
 from bot.store import issues, repositories
+from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.links import repository_of
 from training_data.records import Issue
@@ -20,10 +20,10 @@ class Imported(NamedTuple):
     changed: int
 
 
-def import_issues(service: Service, found: Iterable[Issue], name: str | None) -> list[Imported]:
+def import_issues(database: Database, found: Iterable[Issue], name: str | None, site: str) -> list[Imported]:
     stored: dict[str, Repository] = {}
     read, changed = Counter[str](), defaultdict[str, set[int]](set)
-    with service.database.write() as session:
+    with database.write() as session:
         for batch in issues.batches(found):
             by_repository = defaultdict(list)
             for issue in batch:
@@ -34,16 +34,16 @@ def import_issues(service: Service, found: Iterable[Issue], name: str | None) ->
                     )
                 if home.lower() not in stored:
                     stored[home.lower()] = repositories.ensure(session, home)
-                by_repository[home.lower()].append(issue if issue.url else _with_addresses(issue, home, service))
+                by_repository[home.lower()].append(issue if issue.url else _with_addresses(issue, f"{site}/{home}"))
             for key, its_issues in by_repository.items():
                 read[key] += len(its_issues)
-                changed[key] |= intake.store(session, stored[key], its_issues).touched
+                changed[key] |= threads.save(session, stored[key], its_issues).touched
     if not stored:
         raise UserError("The export holds no issues")
     return [Imported(repository, read[key], len(changed[key])) for key, repository in stored.items()]
 
 
-def _with_addresses(issue: Issue, name: str, service: Service) -> Issue:
-    url = f"{service.settings.github_site}/{name}/issues/{issue.number}"
+def _with_addresses(issue: Issue, repository_url: str) -> Issue:
+    url = f"{repository_url}/issues/{issue.number}"
     comments = tuple(replace(each, url=each.url or f"{url}#issuecomment-{each.id}") for each in issue.comments)
     return replace(issue, url=url, comments=comments)

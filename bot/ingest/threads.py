@@ -1,28 +1,29 @@
-"""Stores what GitHub says, and queues the work that follows from it. Webhooks, syncs and imports all come here."""
+"""Every write of a thread comes through here, so that what depends on its text follows it, whoever saw it first."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
-from sqlalchemy.orm import Session
-
-from bot.github import Remote
-from bot.store import answers, corrections, issues, jobs
+from bot.store import Session, answers, corrections, given_commands, issues, jobs
 from bot.store.tables import Repository
 from training_data.records import Comment, Issue
 
+Comments = Sequence[tuple[int, Comment]]  # each with its issue's number
 
-def store(
-    session: Session,
-    repository: Repository,
-    new_issues: Sequence[Issue] = (),
-    comments: Sequence[tuple[int, Comment]] = (),
+
+def save(
+    session: Session, repository: Repository, found: Sequence[Issue] = (), comments: Comments = ()
 ) -> issues.Changes:
-    changes = issues.save(session, repository.id, new_issues, comments)
-    for number, comment in comments:
-        if number in changes.rewritten:
-            corrections.drop_rewritten_pins(session, repository.id, number, comment.url, comment.body)
-    follow(session, repository, changes.rewritten)
-    return changes
+    return _follow(session, repository, issues.save(session, repository.id, found, comments))
+
+
+def save_thread(
+    session: Session, repository: Repository, number: int, comments: list[Comment], hidden: set[int] | None = None
+) -> issues.Changes:
+    """`comments` are all that the issue has, so any other has been deleted."""
+    return _follow(session, repository, issues.save_thread(session, repository.id, number, comments, hidden))
+
+
+def delete_comment(session: Session, repository: Repository, number: int, comment: Comment) -> None:
+    _follow(session, repository, issues.delete_comment(session, repository.id, number, comment))
 
 
 def delete_issue(session: Session, repository: Repository, number: int) -> None:
@@ -33,20 +34,16 @@ def delete_issue(session: Session, repository: Repository, number: int) -> None:
         jobs.add(session, "issue", repository, citing)
 
 
-def delete_comment(session: Session, repository: Repository, number: int, comment: Comment) -> None:
-    issues.delete_comment(session, repository.id, number, comment.id)
-    answers.forget_orders(session, repository.id, number, comment.id)
-    corrections.drop_rewritten_pins(session, repository.id, number, comment.url, "")
-    follow(session, repository, [number])
-
-
-def follow(session: Session, repository: Repository, sources: Collection[int]) -> None:
-    """Brings up to date every comment that names or quotes one of these issues."""
+def update_comments_citing(session: Session, repository: Repository, sources: Collection[int]) -> None:
     for number in answers.citing(session, repository.id, sources) if sources else ():
         jobs.add(session, "issue", repository, number)
 
 
-def with_originals(found: Sequence[Issue], remote: Remote) -> list[Issue]:
-    """Adds which issue each "closed as duplicate" names. Only GraphQL tells."""
-    originals = remote.duplicate_originals(i.number for i in found if i.state_reason == "duplicate" and not i.is_open)
-    return [replace(issue, duplicate_of=originals.get(issue.number)) for issue in found]
+def _follow(session: Session, repository: Repository, changes: issues.Changes) -> issues.Changes:
+    for number, comment in changes.edited:
+        corrections.drop_rewritten_pins(session, repository.id, number, comment.url, comment.body)
+    for number, comment in changes.deleted:
+        corrections.drop_rewritten_pins(session, repository.id, number, comment.url, "")
+        given_commands.empty(session, repository.id, number, comment.id)
+    update_comments_citing(session, repository, changes.rewritten)
+    return changes

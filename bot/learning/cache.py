@@ -7,24 +7,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import structlog
-from sqlalchemy import bindparam, select
 
-from bot.store import issues, versions
+from bot.store import issues, repositories, versions
 from bot.store.database import Database
-from bot.store.tables import Repository, StoredModel
+from bot.store.tables import Repository
 from models.matching.model import Model
 from models.matching.storage import ModelFormatError
 from models.policy import Policy
 from models.training import build_index
 
-# Built once, because every triage runs it.
-_STATE = select(Repository.model_id, Repository.revision).filter_by(id=bindparam("id"))
-
 log = structlog.get_logger(__name__)
 
 
 @dataclass
-class _Place:
+class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
     model: Model | None = None
     model_id: int | None = None
@@ -32,45 +28,44 @@ class _Place:
     fitted_on: int = 0  # how many issues its term weights were learned from
 
 
-class Shelf:
+class ModelCache:
     def __init__(self, database: Database, capacity: int) -> None:
         self._database, self._capacity = database, capacity
-        self._places: OrderedDict[int, _Place] = OrderedDict()
+        self._slots: OrderedDict[int, _Slot] = OrderedDict()
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._slots)
 
     @contextmanager
     def model(self, repository_id: int, policy: Policy) -> Iterator[Model]:
         """The repository's model, for this thread alone until the block ends."""
-        place = self._place(repository_id)
-        with place.lock:
-            with self._database.engine.connect() as connection:
-                model_id, revision = connection.execute(_STATE, {"id": repository_id}).one()
-            if place.model is None or place.model_id != model_id:
-                place.model = None  # the old one must go first, or both would be in memory
-                place.model, place.revision = _load(self._database, repository_id, model_id, revision, policy)
-                place.model_id, place.fitted_on = model_id, len(place.model)
-            model = place.model
+        slot = self._slot(repository_id)
+        with slot.lock:
+            model_id, revision = repositories.model_and_revision(self._database, repository_id)
+            if slot.model is None or slot.model_id != model_id:
+                slot.model = None  # the old one must go first, or both would be in memory
+                slot.model, slot.revision = _load(self._database, repository_id, model_id, revision, policy)
+                slot.model_id, slot.fitted_on = model_id, len(slot.model)
+            model = slot.model
             model.reading = replace(
                 model.reading, error_patterns=policy.error_patterns, noise_patterns=policy.noise_patterns
             )
-            if revision > place.revision:
-                _catch_up(self._database, model, repository_id, place.revision)
-                place.revision = revision
-            if len(model) > 2 * place.fitted_on:  # as during a first sync
+            if revision > slot.revision:
+                _catch_up(self._database, model, repository_id, slot.revision)
+                slot.revision = revision
+            if len(model) > 2 * slot.fitted_on:  # as during a first sync
                 model.fit_term_weights(model.entries.keys())
-                place.fitted_on = len(model)
+                slot.fitted_on = len(model)
             yield model
 
-    def _place(self, repository_id: int) -> _Place:
+    def _slot(self, repository_id: int) -> _Slot:
         with self._lock:
-            place = self._places.setdefault(repository_id, _Place())
-            self._places.move_to_end(repository_id)
-            while len(self._places) > self._capacity:
-                self._places.popitem(last=False)
-            return place
+            slot = self._slots.setdefault(repository_id, _Slot())
+            self._slots.move_to_end(repository_id)
+            while len(self._slots) > self._capacity:
+                self._slots.popitem(last=False)
+            return slot
 
 
 def up_to_date_model(database: Database, repository: Repository, policy: Policy) -> Model:
@@ -85,7 +80,7 @@ def _load(
 ) -> tuple[Model, int]:
     """The model, and the revision that it knows the repository up to."""
     with database.read() as session:
-        stored = session.get(StoredModel, model_id) if model_id else None
+        stored = versions.find(session, model_id)
     if stored:
         try:
             return versions.load(database, stored.id), stored.revision

@@ -2,24 +2,28 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from bot.clock import now
 from bot.store import corrections, issues
+from bot.store.answer_states import SILENCE, State, Transition
 from bot.store.database import upsert
-from bot.store.tables import Answer, Citation, Order, StoredIssue
+from bot.store.tables import Answer, Citation, GivenCommand, StoredIssue
 from models.policy import Corrections
 from models.verdict import Verdict
 from training_data.marks import find_marks
 from training_data.records import Comment, Issue
 
-DELETED = "someone deleted the comment"
+# On an issue that is older than this, seenit starts no comment unasked.
+MAX_AGE = timedelta(days=2)
 
 _VERDICT = TypeAdapter(Verdict)
+_WAS_SEEN = func.coalesce(Answer.resumes, Answer.state) != State.UNSEEN
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ def ensure(session: Session, repository_id: int, number: int, **initial: Any) ->
 
 def welcome(session: Session, repository_id: int, number: int) -> None:
     """Notes a newly filed issue, which seenit may comment on unasked."""
-    change(session, ensure(session, repository_id, number), saw_filing=True)
+    move(session, ensure(session, repository_id, number), Transition.WELCOME)
 
 
 def adopt(session: Session, repository_id: int, number: int, comment: Comment, matches: list[int]) -> None:
@@ -61,20 +65,44 @@ def adopt(session: Session, repository_id: int, number: int, comment: Comment, m
         session.add_all(Citation(repository_id=repository_id, number=number, source=source) for source in set(matches))
 
 
-def change(session: Session, answer: Answer, **values: Any) -> None:
+def change(session: Session, answer: Answer, /, **values: Any) -> None:
     """Updates only these columns, so that a copy that was read earlier overwrites nothing else."""
     session.execute(update(Answer).filter_by(repository_id=answer.repository_id, number=answer.number).values(values))
     for column, value in values.items():
         setattr(answer, column, value)
 
 
-def dismiss(session: Session, answer: Answer, reason: str) -> None:
-    """The comment is gone from GitHub, and is not to come back."""
-    change(session, answer, dismissed=reason, silence=reason, comment_id=None, posted_body=None, in_doubt=False)
+def move(session: Session, answer: Answer, transition: Transition) -> None:
+    """From the stored state, since a webhook may have changed it after this copy was read."""
+    stored = select(Answer.state, Answer.resumes).filter_by(repository_id=answer.repository_id, number=answer.number)
+    if row := session.execute(stored.with_for_update()).one_or_none():
+        state, resumes = transition.apply(row.state, row.resumes)
+        change(session, answer, state=state, resumes=resumes)
 
 
-def record_verdict(session: Session, answer: Answer, verdict: Verdict, body: str | None) -> None:
-    change(session, answer, verdict=_VERDICT.dump_python(verdict, mode="json"), body=body)
+def begin_write(session: Session, answer: Answer, *, removing: bool = False) -> None:
+    """Until `end_write`, GitHub may hold something other than what is recorded."""
+    change(session, answer, in_doubt=True, removed_id=answer.comment_id if removing else answer.removed_id)
+
+
+def record_comment(session: Session, answer: Answer, comment_id: int | None, body: str | None) -> None:
+    """What GitHub shows now."""
+    posted_at = answer.posted_at or (now() if comment_id else None)
+    change(session, answer, comment_id=comment_id, posted_body=body, posted_at=posted_at)
+
+
+def end_write(session: Session, answer: Answer, listed: Collection[int]) -> None:
+    change(session, answer, in_doubt=False, ever_listed=sorted({*listed, *answer.ever_listed}))
+
+
+def lose_comment(session: Session, answer: Answer) -> None:
+    """Someone else deleted the comment, so it is not to come back."""
+    move(session, answer, Transition.LOSE_COMMENT)
+    change(session, answer, silence=SILENCE[State.DELETED], comment_id=None, posted_body=None, in_doubt=False)
+
+
+def record_verdict(session: Session, answer: Answer, verdict: Verdict, body: str | None, silence: str | None) -> None:
+    change(session, answer, verdict=_VERDICT.dump_python(verdict, mode="json"), body=body, silence=silence)
     key = {"repository_id": answer.repository_id, "number": answer.number}
     session.execute(delete(Citation).filter_by(**key))
     sources = {number for match in verdict.matches for number in ((match.number,) if match.left_out else match.group)}
@@ -95,18 +123,12 @@ def citing(session: Session, repository_id: int, sources: Collection[int], *, dr
 
 
 def remove(session: Session, repository_id: int, number: int) -> None:
-    for table in (Answer, Citation, Order):
+    for table in (Answer, Citation, GivenCommand):
         session.execute(delete(table).filter_by(repository_id=repository_id, number=number))
 
 
-def forget_orders(session: Session, repository_id: int, number: int, comment_id: int) -> None:
-    """Empties a deleted comment's commands. The rows stay, so that a late event cannot run them again."""
-    given = update(Order).filter_by(repository_id=repository_id, number=number, comment_id=comment_id)
-    session.execute(given.values(argument="", state="done"))
-
-
 def unanswered_since(session: Session, repository_id: int, since: datetime) -> list[int]:
-    answered = select(Answer.number).filter_by(repository_id=repository_id, saw_filing=True)
+    answered = select(Answer.number).filter_by(repository_id=repository_id).where(_WAS_SEEN)
     recent = select(StoredIssue.number).filter_by(repository_id=repository_id, deleted=False)
     return list(session.scalars(recent.where(StoredIssue.created_at >= since, StoredIssue.number.not_in(answered))))
 
@@ -117,13 +139,30 @@ def since(session: Session, repository_id: int, moment: datetime) -> list[Answer
     )
 
 
+def newest(session: Session, repository_id: int, start: int, count: int, *, with_body: bool) -> list[Answer]:
+    query = select(Answer).filter_by(repository_id=repository_id).order_by(Answer.number.desc())
+    query = query.where(Answer.body.is_not(None)) if with_body else query
+    return list(session.scalars(query.offset(start).limit(count)))
+
+
+def posted_since(session: Session, repository_id: int, moment: datetime, count: int) -> list[Answer]:
+    recent = select(Answer).filter_by(repository_id=repository_id).where(Answer.posted_at > moment)
+    return list(session.scalars(recent.order_by(Answer.posted_at.desc()).limit(count)))
+
+
+def totals(session: Session, repository_id: int) -> tuple[int, int]:
+    """How many issues were triaged, and how many of them got a comment."""
+    counts = select(func.count(Answer.number), func.count(Answer.posted_at)).filter_by(repository_id=repository_id)
+    return session.execute(counts).one()
+
+
 def live_record(session: Session, repository_id: int) -> Record:
     ours = select(Answer).filter_by(repository_id=repository_id)
     posted = {answer.number: answer for answer in session.scalars(ours.where(Answer.posted_at.is_not(None)))}
     corrected = corrections.load(session.connection(), repository_id)
     threads = (issue for batch in issues.batches(posted) for issue in issues.threads(session, repository_id, batch))
     outcomes = [reception(posted[issue.number], issue, corrected) for issue in threads]
-    answered = len(session.scalars(select(Answer.number).filter_by(repository_id=repository_id, saw_filing=True)).all())
+    answered = session.scalar(select(func.count()).select_from(ours.where(_WAS_SEEN).subquery())) or 0
     return Record(answered, len(posted), outcomes.count("confirmed"), outcomes.count("rejected"))
 
 
@@ -133,6 +172,7 @@ def reception(answer: Answer, issue: Issue, corrected: Corrections) -> Literal["
     marked = {corrected.duplicates.get(issue.number), *(mark.original for mark in find_marks(issue))} - withdrawn
     if not marked.isdisjoint(answer.ever_listed):
         return "confirmed"
-    if answer.dismissed or not withdrawn.isdisjoint(answer.ever_listed) or answer.downvotes > answer.upvotes:
+    is_dismissed = (answer.resumes or answer.state) in (State.WITHDRAWN, State.DELETED)
+    if is_dismissed or not withdrawn.isdisjoint(answer.ever_listed) or answer.downvotes > answer.upvotes:
         return "rejected"
     return "confirmed" if answer.upvotes > answer.downvotes else None

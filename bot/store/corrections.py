@@ -7,7 +7,8 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from bot.store.tables import Correction, now
+from bot.clock import now
+from bot.store.tables import Correction
 from models.policy import Corrections, Pin
 
 Kind = Literal["duplicate", "distinct", "pin", "ban"]

@@ -3,17 +3,21 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from datetime import timedelta
 from itertools import islice
 from typing import Any, TypeVar
 
 from sqlalchemy import Table, delete, func, select, update
 from sqlalchemy.orm import Session
 
+from bot.clock import now
 from bot.store.database import Database, upsert
-from bot.store.tables import Base, Correction, Repository, StoredIssue, now
+from bot.store.tables import Base, Correction, Repository, StoredIssue
 from training_data.records import Comment, Issue
 
 BATCH = 200
+# GitHub's lists can lag this far behind its clock.
+LISTING_LAG = timedelta(minutes=1)
 
 _ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
 _ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
@@ -26,6 +30,8 @@ T = TypeVar("T")
 class Changes:
     touched: set[int] = field(default_factory=set)  # the issues whose threads changed in any way
     rewritten: set[int] = field(default_factory=set)  # those where text that might be quoted changed or went
+    edited: list[tuple[int, Comment]] = field(default_factory=list)  # comments whose text changed, by issue
+    deleted: list[tuple[int, Comment]] = field(default_factory=list)
 
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
@@ -47,15 +53,18 @@ def save(
     return changes
 
 
-def set_comments(session: Session, repository_id: int, number: int, comments: Sequence[Comment]) -> Changes:
-    """Makes a thread what GitHub has just said it is, apart from comments that came since."""
+def save_thread(
+    session: Session, repository_id: int, number: int, comments: Sequence[Comment], hidden: Collection[int] | None
+) -> Changes:
+    """Makes a thread what GitHub has just said it is. `hidden` is None if GitHub was not asked about that."""
     changes = save(session, repository_id, comments=[(number, comment) for comment in comments])
-    present = {comment.id: comment for comment in comments}
+    present = {comment.id for comment in comments}
     for stored in _comments_of(session, repository_id, [number])[number]:
         where = {"repository_id": repository_id, "number": number, "id": stored.id}
-        if stored.id not in present and (now() - stored.created_at).total_seconds() > 60:
+        if stored.id not in present and now() - stored.created_at > LISTING_LAG:
             session.execute(delete(_COMMENTS).filter_by(**where))
-        elif stored.id in present and stored.hidden != present[stored.id].hidden:
+            changes.deleted.append((number, stored))
+        elif stored.id in present and hidden is not None and stored.hidden != (stored.id in hidden):
             session.execute(update(_COMMENTS).filter_by(**where).values(hidden=not stored.hidden))
         else:
             continue
@@ -73,15 +82,17 @@ def delete_issue(session: Session, repository_id: int, number: int) -> None:
     _touch(session, repository_id, [number])
 
 
-def delete_comment(session: Session, repository_id: int, number: int, comment_id: int) -> None:
+def delete_comment(session: Session, repository_id: int, number: int, comment: Comment) -> Changes:
     _lock(session, repository_id)
-    empty = Comment(id=comment_id, url="", created_at=now(), updated_at=now())
+    empty = Comment(id=comment.id, url="", created_at=now(), updated_at=now())
     _write(session, _COMMENTS, [_comment_row(repository_id, number, empty) | {"deleted": True}])
     _touch(session, repository_id, [number])
+    return Changes({number}, {number}, deleted=[(number, comment)])
 
 
-def thread(session: Session, repository_id: int, number: int) -> Issue | None:
-    return next(iter(threads(session, repository_id, [number])), None)
+def thread(database: Database, repository_id: int, number: int) -> Issue | None:
+    with database.read() as session:
+        return next(iter(threads(session, repository_id, [number])), None)
 
 
 def threads(session: Session, repository_id: int, numbers: Collection[int]) -> list[Issue]:
@@ -157,6 +168,7 @@ def _save_comments(session: Session, repository_id: int, comments: list[tuple[in
             changes.touched.add(number)
         if old and old["body"] != comment.body:
             changes.rewritten.add(number)
+            changes.edited.append((number, comment))
     _write(session, _COMMENTS, list(fresh.values()))
 
 

@@ -1,25 +1,28 @@
-"""The queue. The broker only wakes workers: what there is to do stands here, and outlives any process."""
+"""The durable record of what there is to do. Celery's messages only name a job, and its lease is the lock."""
 
 import uuid
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, defer
 
+from bot.clock import now
 from bot.store.database import Database, upsert
-from bot.store.tables import Account, Job, Repository, now
+from bot.store.tables import Account, Job, Repository
 
 Kind = Literal["delivery", "issue", "sync", "retrain", "reactions"]
 Lane = Literal["quick", "slow"]
 
 # A job whose holder has been silent this long is taken over.
 LEASE = timedelta(seconds=25)
+# A message that no worker has taken in this time is presumed lost.
+PUBLISH_AGAIN_AFTER = timedelta(seconds=10)
 # GitHub can resend a delivery for three days.
 KEEP_DONE = timedelta(days=7)
 KEEP_PARKED = timedelta(days=90)
 
-_LANES: dict[Kind, Lane] = {
+_LANES: dict[str, Lane] = {
     "delivery": "quick",
     "issue": "quick",
     "sync": "slow",
@@ -56,24 +59,39 @@ def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str
     return f"{kind}:{repository.id}" + ("" if number is None else f":{number}")
 
 
+def lane_of(key: str) -> Lane:
+    return _LANES[key.partition(":")[0]]
+
+
 def find(session: Session, key: str) -> Job | None:
     return session.scalar(select(Job).filter_by(key=key))
 
 
-def claim(database: Database, lane: Lane) -> Job | None:
+def due(session: Session, lane: Lane, count: int) -> list[Job]:
     """Deliveries go first: every triage should see the issues that came in the same burst."""
-    due = select(Job.id).where(Job.lane == lane, _is_due()).limit(1)
-    with database.read() as session:
-        if session.scalar(due) is None:  # an idle worker takes no write lock
-            return None
-    with database.write() as session:
-        first = due.order_by(Job.kind != "delivery", Job.run_at, Job.id).with_for_update(skip_locked=True)
-        return _hold(session, Job.id == session.scalar(first))
+    query = select(Job).options(defer(Job.payload)).where(Job.lane == lane, _is_due())
+    return list(session.scalars(query.order_by(Job.kind != "delivery", Job.run_at, Job.id).limit(count)))
 
 
-def claim_key(database: Database, key: str) -> Job | None:
+def mark_published(session: Session, keys: list[str], published_before: datetime) -> list[str]:
+    """Those of the keys that are now the caller's to publish, because no other process has done so lately."""
+    is_unpublished = or_(Job.published_at.is_(None), Job.published_at < published_before)
+    free = select(Job.id).where(Job.key.in_(keys), is_unpublished).with_for_update(skip_locked=True)
+    marked = set(session.scalars(update(Job).where(Job.id.in_(free)).values(published_at=now()).returning(Job.key)))
+    return [key for key in keys if key in marked]
+
+
+def mark_unpublished(session: Session, key: str) -> None:
+    session.execute(update(Job).filter_by(key=key).values(published_at=None))
+
+
+def claim(database: Database, key: str, *, even_if_early: bool = False) -> Job | None:
+    """None if it is done, held by another worker, or not due."""
     with database.write() as session:
-        return _hold(session, (Job.key == key) & (Job.state == "pending") & _is_free())
+        mark_unpublished(session, key)
+        return _hold(
+            session, (Job.key == key) & ((Job.state == "pending") & _is_free() if even_if_early else _is_due())
+        )
 
 
 def add_and_hold(session: Session, kind: Kind, repository: Repository) -> Job | None:
@@ -160,4 +178,5 @@ def _hold(session: Session, which: ColumnElement[bool]) -> Job | None:
 
 
 def _release(session: Session, job: Job, **values: Any) -> None:
-    session.execute(update(Job).filter_by(id=job.id, holder=job.holder).values(holder=None, held_until=None, **values))
+    free = {"holder": None, "held_until": None, "published_at": None}
+    session.execute(update(Job).filter_by(id=job.id, holder=job.holder).values(**free, **values))

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy.orm import Session
 
+from bot.clock import now
 from bot.store.database import upsert
-from bot.store.tables import Account, now
+from bot.store.tables import Account
 
 WRITES_PER_HOUR = 480  # GitHub allows 500
 HOUR = 3600

@@ -2,16 +2,27 @@
 
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
-from bot.store.database import upsert
+from bot.store.database import Database, upsert
 from bot.store.tables import Job, Repository
+
+# Built once, because every triage runs it.
+_MODEL_AND_REVISION = select(Repository.model_id, Repository.revision).filter_by(id=bindparam("id"))
 
 
 def everyone(session: Session) -> list[Repository]:
     return list(session.scalars(select(Repository).order_by(Repository.name_key)))
+
+
+def by_id(session: Session, repository_id: int | None) -> Repository | None:
+    return session.get(Repository, repository_id) if repository_id else None
+
+
+def get(session: Session, repository_id: int) -> Repository:
+    return session.get_one(Repository, repository_id)
 
 
 def by_name(session: Session, name: str) -> Repository | None:
@@ -47,6 +58,11 @@ def ensure(session: Session, name: str, github_id: int | None = None, installati
     repository.installation_id = installation_id or repository.installation_id
     session.flush()
     return repository
+
+
+def model_and_revision(database: Database, repository_id: int) -> tuple[int | None, int]:
+    with database.engine.connect() as connection:
+        return connection.execute(_MODEL_AND_REVISION, {"id": repository_id}).one()
 
 
 def rename(session: Session, repository: Repository, name: str) -> None:

@@ -1,14 +1,14 @@
 """The schema. A change here needs a migration in migrations/versions, and a test holds the two together."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Text, TypeDecorator, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-
-def now() -> datetime:
-    return datetime.now(UTC)
+from bot.clock import now
+from bot.settings.repository import Config, parse_config
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -39,6 +39,7 @@ Key = Annotated[int, mapped_column(primary_key=True)]
 Big = Annotated[int, mapped_column(BigInteger)]
 RepositoryId = Annotated[int, mapped_column(ForeignKey("repositories.id", ondelete="CASCADE"))]
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+_parse_config = lru_cache(maxsize=64)(parse_config)
 
 
 class Repository(Base):
@@ -64,6 +65,13 @@ class Repository(Base):
     def account(self) -> str:
         """Whose rate limits its requests count against."""
         return str(self.installation_id or "token")
+
+    @property
+    def config(self) -> Config:
+        """The last good settings. A file that was never good may be trying to say "off", so it is not the defaults."""
+        if self.settings_text is None and self.settings_error:
+            return Config(mode="commands-only")
+        return _parse_config(self.settings_text or "")
 
 
 class _Post(Base):
@@ -113,7 +121,8 @@ class Answer(Base):
     repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
     number: Mapped[Key]
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
-    saw_filing: Mapped[bool] = mapped_column(default=False)  # without this, only /similar starts a comment
+    state: Mapped[str] = mapped_column(server_default="unseen")  # see answer_states.py
+    resumes: Mapped[str | None]  # the state to go back to, while it is requested or muted
     verdict: Mapped[dict[str, Any] | None]
     body: Mapped[str | None]  # the intended comment
     silence: Mapped[str | None]  # why it is not on GitHub
@@ -124,9 +133,6 @@ class Answer(Base):
     removed_id: Mapped[Big | None]  # the comment that seenit itself took down
     ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of every match that was posted
     label: Mapped[str | None]
-    requested: Mapped[bool] = mapped_column(default=False)  # by /similar, and not yet served
-    muted: Mapped[bool] = mapped_column(default=False)
-    dismissed: Mapped[str | None]  # why it never comments here again
     upvotes: Mapped[int] = mapped_column(default=0)
     downvotes: Mapped[int] = mapped_column(default=0)
 
@@ -154,7 +160,7 @@ class Correction(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class Order(Base):
+class GivenCommand(Base):
     """A slash command that someone gave."""
 
     __tablename__ = "orders"
@@ -216,6 +222,7 @@ class Job(Base):
     generation: Mapped[int]  # goes up when it is asked for again, perhaps while it runs
     attempts: Mapped[int]
     run_at: Mapped[datetime]
+    published_at: Mapped[datetime | None]  # when the broker was given a message that no worker has taken yet
     holder: Mapped[str | None]
     held_until: Mapped[datetime | None]
     error: Mapped[str | None]

@@ -25,10 +25,15 @@ def listed(session: Session, repository_id: int) -> list[StoredModel]:
     return list(session.scalars(ours.order_by(StoredModel.id.desc())))
 
 
-def store(database: Database, repository: Repository, revision: int, result: Retrained) -> StoredModel:
+def find(session: Session, model_id: int | None) -> StoredModel | None:
+    return session.get(StoredModel, model_id) if model_id else None
+
+
+def store(database: Database, repository: Repository, result: Retrained) -> StoredModel:
+    """`repository` is as it was read before training began."""
     with database.write() as session:
         last = session.scalar(select(func.max(StoredModel.version)).filter_by(repository_id=repository.id)) or 0
-        facts = {"revision": revision, "reason": result.reason, "figures": asdict(result.figures)}
+        facts = {"revision": repository.revision, "reason": result.reason, "figures": asdict(result.figures)}
         stored = StoredModel(repository_id=repository.id, version=last + 1, state="saving", **facts)
         session.add(stored)
     if result.promote:

@@ -2,29 +2,20 @@
 
 import hashlib
 import hmac
-import secrets
-from datetime import timedelta
 from http import HTTPStatus
 
 from flask import Blueprint, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import delete, select
 
 from bot.service import Service
 from bot.settings.environment import reveal
-from bot.store.database import upsert
-from bot.store.tables import Secret, SignInAttempt, now
-
-WINDOW = timedelta(minutes=15)
-ATTEMPTS_PER_ADDRESS = 5
-ATTEMPTS_IN_ALL = 50
+from bot.store import sign_ins
 
 
 def signing_key(service: Service) -> bytes:
     """The same in every web process. A new password signs everyone out."""
     with service.database.write() as store:
-        store.execute(upsert(store, Secret).values(name="pages", value=secrets.token_hex(32)).on_conflict_do_nothing())
-        stored = store.get_one(Secret, "pages").value
+        stored = sign_ins.cookie_secret(store)
     return hmac.digest(stored.encode(), (reveal(service.settings.admin_password) or "").encode(), hashlib.sha256)
 
 
@@ -46,13 +37,16 @@ def access_routes(service: Service) -> Blueprint:
         if request.method != "POST":
             return render_template("sign_in.html")
         address = request.remote_addr or ""
-        if not _may_try(service, address):
+        # The attempt is counted before the password is looked at, so guessing in parallel gains nothing.
+        with service.database.write() as store:
+            may_try = sign_ins.count_attempt(store, address)
+        if not may_try:
             problem = "Too many wrong passwords. Try again in 15 minutes."
             return render_template("sign_in.html", problem=problem), HTTPStatus.TOO_MANY_REQUESTS
         if not hmac.compare_digest(request.form.get("password", "").encode(), password.encode()):
             return render_template("sign_in.html", problem="That is not the password."), HTTPStatus.UNAUTHORIZED
         with service.database.write() as store:
-            store.execute(delete(SignInAttempt).filter_by(address=address))
+            sign_ins.clear_attempts(store, address)
         session.clear()
         session.permanent = session["signed_in"] = True
         return redirect(url_for("pages.home"))
@@ -63,15 +57,3 @@ def access_routes(service: Service) -> Blueprint:
         return redirect(url_for("access.sign_in"))
 
     return routes
-
-
-def _may_try(service: Service, address: str) -> bool:
-    """The attempt is counted before the password is looked at, so guessing in parallel gains nothing."""
-    with service.database.write() as store:
-        store.get_one(Secret, "pages", with_for_update=True)
-        store.execute(delete(SignInAttempt).where(SignInAttempt.at < now() - WINDOW))
-        recent = store.scalars(select(SignInAttempt.address)).all()
-        if recent.count(address) >= ATTEMPTS_PER_ADDRESS or len(recent) >= ATTEMPTS_IN_ALL:
-            return False
-        store.add(SignInAttempt(address=address))
-        return True

@@ -10,13 +10,11 @@ from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy import func, select
-from sqlalchemy.exc import SQLAlchemyError
 
+from bot.clock import now
 from bot.service import Service
 from bot.settings.environment import reveal
-from bot.store import jobs, repositories
-from bot.store.tables import Answer, now
+from bot.store import DatabaseError, answers, jobs, repositories
 
 STUCK_AFTER = timedelta(minutes=5)
 
@@ -36,7 +34,7 @@ def health_routes(service: Service) -> Blueprint:
         try:
             with service.database.read() as session:
                 problem = "the queue is stuck" if jobs.longest_wait(session) > STUCK_AFTER else None
-        except SQLAlchemyError:
+        except DatabaseError:
             problem = "the database is unreachable"
         return {"status": problem or "ok"}, HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK
 
@@ -67,8 +65,7 @@ class _StoreCollector(Collector):
             for kind, state, count in jobs.counts(session):
                 queue.add_metric([kind, state], count)
             for repository in repositories.everyone(session):
-                counts = select(func.count(Answer.number), func.count(Answer.posted_at))
-                answered, commented = session.execute(counts.filter_by(repository_id=repository.id)).one()
+                answered, commented = answers.totals(session, repository.id)
                 seen.add_metric([repository.name], answered)
                 posted.add_metric([repository.name], commented)
                 if repository.synced_at:

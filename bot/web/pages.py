@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from bot.answering.pasted import pasted_report
 from bot.answering.wording import render_comment
+from bot.clock import now
 from bot.service import Service
 from bot.store import answers, corrections, issues, jobs, repositories, versions
-from bot.store.tables import Answer, Repository, now
+from bot.store.tables import Answer, Repository
 from bot.web.access import guard
+from models.triage import Purpose, Request
 from models.verdict import Verdict
 from training_data.records import Issue
 
@@ -53,17 +54,17 @@ class Pages:
     def recent(self, repository_id: int) -> ResponseReturnValue:
         repository, only_comments = self._repository(repository_id), request.args.get("show") == "comments"
         page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
-        query = select(Answer).filter_by(repository_id=repository_id).order_by(Answer.number.desc())
-        query = query.where(Answer.body.is_not(None)) if only_comments else query
         with self._service.database.read() as session:
-            found = session.scalars(query.offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)).all()
+            found = answers.newest(
+                session, repository_id, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1, with_body=only_comments
+            )
             threads = {i.number: i for i in issues.threads(session, repository_id, [answer.number for answer in found])}
         rows = [Row(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
         return render_template(
             "recent.html",
             repository=repository,
             rows=rows,
-            corrections=self._service.corrections(repository),
+            corrections=self._service.knowledge(repository).corrections(),
             only_comments=only_comments,
             page=page,
             has_more=len(found) > PAGE_SIZE,
@@ -86,7 +87,7 @@ class Pages:
 
     def errors(self, repository_id: int) -> ResponseReturnValue:
         repository, search = self._repository(repository_id), request.args.get("q", "").strip()[:200]
-        found = self._service.recurring_errors(repository, search=search, limit=ERRORS_SHOWN)
+        found = self._service.knowledge(repository).recurring_errors(search=search, limit=ERRORS_SHOWN)
         until = max((error.last_seen for error in found), default=now())
         return render_template(
             "errors.html", repository=repository, errors=found, search=search, until=until, limit=ERRORS_SHOWN
@@ -95,8 +96,8 @@ class Pages:
     def check(self, repository_id: int) -> ResponseReturnValue:
         repository, text = self._repository(repository_id), request.form.get("text", "")
         report = pasted_report(text)
-        verdict = self._service.triage(repository, report, insist=True) if text.strip() else None
-        comment = render_comment(report, verdict, self._service.config(repository)) if verdict else None
+        verdict = self._service.knowledge(repository).triage(report, Request(Purpose.INSIST)) if text.strip() else None
+        comment = render_comment(report, verdict, repository.config) if verdict else None
         return render_template("check.html", repository=repository, text=text, verdict=verdict, comment=comment)
 
     def status(self, repository_id: int) -> ResponseReturnValue:
@@ -105,7 +106,7 @@ class Pages:
             return render_template(
                 "status.html",
                 repository=repository,
-                config=self._service.config(repository),
+                config=repository.config,
                 is_dry=self._service.settings.dry_run or not self._service.has_credentials,
                 stored=issues.count(session, repository_id),
                 record=answers.live_record(session, repository_id),

@@ -10,11 +10,11 @@ from http import HTTPStatus
 import structlog
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy.exc import SQLAlchemyError
 
 from bot.ingest import events
+from bot.ingest.payloads import parse_event
 from bot.service import Service
-from bot.store import jobs
+from bot.store import DatabaseError, jobs
 
 MAX_BODY_BYTES = 25 * 1024 * 1024
 
@@ -42,12 +42,12 @@ def webhook_routes(service: Service, secret: str, wake: Callable[[], None]) -> B
         payload = _payload(body, event)
         guid = request.headers.get("X-GitHub-Delivery", "")
         guid = guid if _GUID.fullmatch(guid) else hashlib.sha256(body).hexdigest()
-        if event not in events.EVENTS:
+        if event not in events.HANDLERS:
             return {"status": "ignored"}, HTTPStatus.ACCEPTED
         try:
             with service.database.write() as session:
                 jobs.add_delivery(session, guid, event, payload)
-        except SQLAlchemyError as error:
+        except DatabaseError as error:
             log.error("could not store the delivery", delivery=guid, error=type(error).__name__)
             abort(HTTPStatus.SERVICE_UNAVAILABLE, "The delivery could not be stored")
         log.info("delivery stored", delivery=guid, github_event=event)
@@ -63,8 +63,8 @@ def _payload(body: bytes, event: str) -> dict[str, object]:
         payload = json.loads(request.form["payload"] if is_form else body)
         if not event or not isinstance(payload, dict):
             raise ValueError("expected a JSON object and an X-GitHub-Event header")
-        if event in events.EVENTS:
-            events.check(event, payload)
+        if event in events.HANDLERS:
+            parse_event(event, payload)
     except (ValueError, RecursionError) as error:
         abort(HTTPStatus.BAD_REQUEST, f"The body is not a GitHub event: {error}")
     return payload

@@ -1,1 +1,1 @@
-"""Running the queue: what each kind of job does, how failures are retried, and who wakes the workers."""
+"""Celery's app and tasks, the sweeper that feeds them, and what each kind of job does."""

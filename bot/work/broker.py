@@ -1,21 +1,19 @@
-"""The Celery app, and the call that wakes a worker. Losing a message costs a second, not a job."""
+"""The Celery app's queues and settings. A message holds only a job's key, so losing one loses nothing."""
 
-import threading
 from typing import Any
 from urllib.parse import urlsplit
 
-import structlog
 from celery import Celery
 
 from bot.errors import UserError
 from bot.settings.environment import Settings, reveal
+from bot.store.jobs import Lane
 from bot.work.schedule import EVERY
 
 IN_MEMORY = "memory://localhost/"
-DRAIN_TASK = "seenit.drain"
+QUEUES: dict[Lane, str] = {"quick": "seenit.quick", "slow": "seenit.slow"}
+JOB_TASK = "seenit.run_job"
 SCHEDULE_TASK = "seenit.schedule"
-
-log = structlog.get_logger(__name__)
 
 
 def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
@@ -24,37 +22,20 @@ def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
         raise UserError("SEENIT_BROKER_URL or REDIS_URL must start with redis://, rediss://, amqp:// or amqps://")
     app = Celery("seenit", broker=url, set_as_current=False)
     app.conf.update(
-        task_default_queue="seenit",
+        task_queues={queue: {"exchange": queue, "routing_key": queue} for queue in QUEUES.values()},
+        task_default_queue=QUEUES["quick"],
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"polling_interval": 0.05} if url == IN_MEMORY else {},
-        worker_prefetch_multiplier=0,
-        worker_enable_remote_control=False,
+        broker_transport_options={"polling_interval": 0.02} if url == IN_MEMORY else {},
+        worker_pool="threads",  # so that jobs share one copy of each model
+        worker_concurrency=settings.worker_threads + 1,  # the extra one is for slow jobs
+        worker_prefetch_multiplier=0,  # no limit: the sweeper bounds how many messages are on their way
+        worker_enable_remote_control=url != IN_MEMORY,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         beat_scheduler="celery.beat:Scheduler",  # keeps no file: what is due is worked out from the database
         beat_schedule={"schedule": {"task": SCHEDULE_TASK, "schedule": EVERY, "options": {"expires": 600}}},
     )
     return app
-
-
-class Waker:
-    """Sends from a thread of its own, so that a broker that is down never delays a webhook's answer."""
-
-    def __init__(self, app: Any) -> None:
-        self._app = app
-        self._wanted = threading.Event()
-        threading.Thread(target=self._send_when_wanted, daemon=True).start()
-
-    def __call__(self) -> None:
-        self._wanted.set()
-
-    def _send_when_wanted(self) -> None:
-        while self._wanted.wait():
-            self._wanted.clear()
-            try:
-                self._app.send_task(DRAIN_TASK, expires=60)
-            except Exception as error:  # every broker has errors of its own
-                log.warning("could not reach the broker", error=type(error).__name__)

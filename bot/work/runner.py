@@ -1,19 +1,17 @@
 """Runs jobs: held while they run, retried when they fail, and parked when they keep failing."""
 
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 import structlog
-from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
+from bot.clock import now
 from bot.github import GitHubError, RateLimited, Unavailable
 from bot.service import Service
-from bot.store import jobs, pacing
-from bot.store.tables import Job, now
-from bot.work.handlers import NotNow, give_up, perform
+from bot.store import DatabaseUnavailableError, jobs, pacing
+from bot.store.tables import Job
+from bot.work.handlers import HANDLERS
+from bot.work.lease import NotNow, holding
 from models.secrets import mask_secrets
 
 FIRST_RETRY = timedelta(seconds=2)
@@ -25,14 +23,15 @@ MAX_ATTEMPTS_IN_OUTAGE = 32
 log = structlog.get_logger(__name__)
 
 
-class JobTakenOverError(Exception):
-    pass
-
-
-def drain(service: Service, lane: jobs.Lane, stopping: threading.Event | None = None) -> None:
-    """Runs jobs until none is due."""
-    while not (stopping and stopping.is_set()) and (job := jobs.claim(service.database, lane)):
-        run(service, job)
+def drain(service: Service, lane: jobs.Lane) -> None:
+    """Runs jobs in this thread until none is due. For the demo, which has no worker."""
+    while True:
+        with service.database.read() as session:
+            due = jobs.due(session, lane, 1)
+        if not due:
+            return
+        if job := jobs.claim(service.database, due[0].key):
+            run(service, job)
 
 
 def run(service: Service, job: Job) -> None:
@@ -42,7 +41,7 @@ def run(service: Service, job: Job) -> None:
             if job.attempts > (MAX_ATTEMPTS_IN_OUTAGE if job.error else MAX_ATTEMPTS):
                 raise RuntimeError("The worker died each time it ran this job")
             with holding(service, job):
-                perform(service, job, lambda: _await_turn_to_write(service, job))
+                HANDLERS[job.kind].run(service, job)
         except Exception as error:
             _after_failure(service, job, error)
         else:
@@ -51,36 +50,9 @@ def run(service: Service, job: Job) -> None:
             log.info("job done", seconds=round(time.monotonic() - started, 3))
 
 
-@contextmanager
-def holding(service: Service, job: Job) -> Iterator[None]:
-    """Keeps renewing the job's lease, for as long as this process lives."""
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(jobs.LEASE.total_seconds() / 4):
-            with suppress(SQLAlchemyError), service.database.write() as session:
-                jobs.renew(session, job)
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
-def _await_turn_to_write(service: Service, job: Job) -> None:
-    with service.database.write() as session:
-        if not jobs.renew(session, job):
-            raise JobTakenOverError
-        turn = pacing.next_write(session, job.account or "token", service.settings.write_interval)
-    if turn - now() > pacing.LONGEST_WAIT:
-        raise NotNow(turn - now())
-    time.sleep(max((turn - now()).total_seconds(), 0))
-
-
 def _after_failure(service: Service, job: Job, error: Exception) -> None:
     message = mask_secrets(f"{type(error).__name__}: {error}").replace("\0", "")[:1000]
-    is_outage = isinstance(error, Unavailable | OperationalError)
+    is_outage = isinstance(error, Unavailable | DatabaseUnavailableError)
     if isinstance(error, RateLimited | NotNow):
         log.info("job waits", until=error.until.isoformat())
         with service.database.write() as session:
@@ -96,4 +68,4 @@ def _after_failure(service: Service, job: Job, error: Exception) -> None:
         log.error("job parked", error=message, exc_info=not isinstance(error, GitHubError))
         with service.database.write() as session:
             jobs.park(session, job, message)
-        give_up(service, job)
+        HANDLERS[job.kind].give_up(service, job)

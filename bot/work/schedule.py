@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 
 import structlog
 
+from bot.clock import now
 from bot.github import GitHubError
 from bot.service import Service
 from bot.store import jobs, repositories
-from bot.store.tables import now
 
 EVERY = timedelta(minutes=5)
 HOURLY = timedelta(hours=1)
@@ -45,6 +45,6 @@ def _adopt_installations(service: Service) -> None:
         for info in service.github.installed_repositories():
             with service.database.write() as session:
                 repository = repositories.ensure(session, info.name, info.id, info.installation_id)
-                repository.switched_on_at = repository.switched_on_at or now()
+                repositories.change(session, repository, switched_on_at=repository.switched_on_at or now())
     except GitHubError as error:
         log.warning("could not list the App's installations", error=str(error))

@@ -1,18 +1,22 @@
-"""A worker: Celery's threads, woken by the broker, and sweepers that find what the broker lost or never knew."""
+"""Celery's tasks, and the sweeper of each queue that this process consumes."""
 
+import os
+import socket
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
 import structlog
+from celery import signals
+from celery.beat import EmbeddedService
 
 from bot.service import Service
-from bot.work.broker import DRAIN_TASK, SCHEDULE_TASK
-from bot.work.runner import drain
-from bot.work.schedule import EVERY, queue_due_work
+from bot.store import DatabaseError, jobs
+from bot.work.broker import JOB_TASK, QUEUES, SCHEDULE_TASK
+from bot.work.runner import run
+from bot.work.schedule import queue_due_work
+from bot.work.sweeper import Sweeper
 
-SWEEP_SECONDS = 1.0
 # Heroku allows thirty seconds between SIGTERM and SIGKILL.
 GRACE_SECONDS = 20
 
@@ -22,64 +26,63 @@ log = structlog.get_logger(__name__)
 class Worker:
     def __init__(self, service: Service, app: Any) -> None:
         self._service, self._app = service, app
+        self._sweepers: dict[jobs.Lane, Sweeper] = {}
         self._stopping = threading.Event()
-        # Celery's threads and the sweepers share these, which bounds the quick jobs that run at once.
-        self._turns = threading.Semaphore(service.settings.worker_threads)
-
-        def drain_task() -> None:
-            log.info("woken by the broker")
-            self._guarded(self._drain_quick)
-
-        def schedule_task() -> None:
-            self._guarded(self._schedule)
-
-        app.task(drain_task, name=DRAIN_TASK, shared=False)
-        app.task(schedule_task, name=SCHEDULE_TASK, shared=False)
+        # One slow job at a time, so that syncs and retrains can never take triage's threads.
+        self._turns = {"quick": threading.Semaphore(service.settings.worker_threads), "slow": threading.Semaphore(1)}
+        self._job_task = app.task(self._run_job, name=JOB_TASK, shared=False)
+        app.task(self._schedule, name=SCHEDULE_TASK, shared=False)
+        app.set_default()  # Celery's pool threads look their tasks up in the default app
+        signals.worker_init.connect(self._begin, weak=False)
+        signals.worker_shutting_down.connect(lambda **_: self._stopping.set(), weak=False)
 
     def start(self, *, with_beat: bool) -> None:
-        threads = self._service.settings.worker_threads
-        self._app.set_default()  # Celery's pool threads look their tasks up in the default app
-        consumer = self._app.WorkController(
-            pool_cls="threads", concurrency=threads, without_mingle=True, without_gossip=True, without_heartbeat=True
-        )
-        _in_background(consumer.start)
-        for _ in range(threads):
-            _in_background(lambda: self._repeat(self._drain_quick, SWEEP_SECONDS))
-        # Syncs and retrains have one thread to themselves, so they can never take triage's.
-        _in_background(lambda: self._repeat(lambda: drain(self._service, "slow", self._stopping), SWEEP_SECONDS))
-        _in_background(lambda: self._guarded(lambda: queue_due_work(self._service, after_start=True)))
+        """Consumes both queues, in the background."""
+        name = f"seenit-{os.getpid()}@{socket.gethostname()}"
+        celery_worker = self._app.WorkController(hostname=name, without_mingle=True, without_gossip=True)
+        threading.Thread(target=celery_worker.start, daemon=True).start()
         if with_beat:
-            _in_background(lambda: self._repeat(self._schedule, EVERY.total_seconds()))
+            EmbeddedService(self._app, thread=True).start()
+
+    def wake(self, lane: jobs.Lane = "quick") -> None:
+        if lane in self._sweepers:
+            self._sweepers[lane].wake()
 
     def stop(self) -> None:
         """Lets quick jobs finish. A slow one resumes elsewhere when its lease ends."""
         self._stopping.set()
         deadline = time.monotonic() + GRACE_SECONDS
         for _ in range(self._service.settings.worker_threads):
-            self._turns.acquire(timeout=max(deadline - time.monotonic(), 0))
+            self._turns["quick"].acquire(timeout=max(deadline - time.monotonic(), 0))
         log.info("stopped")
 
-    def _drain_quick(self) -> None:
-        if self._turns.acquire(blocking=False):
-            try:
-                drain(self._service, "quick", self._stopping)
-            finally:
-                self._turns.release()
+    def _begin(self, **_: object) -> None:
+        for lane, queue in QUEUES.items():
+            if queue in self._app.amqp.queues.consume_from:
+                self._sweepers[lane] = Sweeper(
+                    self._app, self._service.database, lane, lambda key: self._job_task.apply([key], throw=True)
+                )
+        threading.Thread(target=self._catch_up, daemon=True).start()
+
+    def _catch_up(self) -> None:
+        try:
+            queue_due_work(self._service, after_start=True)
+        except DatabaseError as error:
+            log.warning("could not queue the first sync", error=type(error).__name__)
 
     def _schedule(self) -> None:
         queue_due_work(self._service)
 
-    def _repeat(self, work: Callable[[], None], seconds: float) -> None:
-        while not self._stopping.wait(seconds):
-            self._guarded(work)
-
-    def _guarded(self, work: Callable[[], None]) -> None:
-        """A job's own failure is recorded with the job. What gets here is the database being away."""
+    def _run_job(self, key: str) -> None:
+        lane, database = jobs.lane_of(key), self._service.database
+        if self._stopping.is_set() or not self._turns[lane].acquire(blocking=lane == "quick"):
+            with database.write() as session:
+                jobs.mark_unpublished(session, key)  # for the next sweep, and perhaps another worker
+            return
         try:
-            work()
-        except Exception as error:
-            log.warning("could not work the queue", error=f"{type(error).__name__}: {error}"[:300])
-
-
-def _in_background(work: Callable[[], object]) -> None:
-    threading.Thread(target=work, daemon=True).start()
+            if not self._stopping.is_set() and (job := jobs.claim(database, key)):
+                with structlog.contextvars.bound_contextvars(in_place=self._job_task.request.is_eager):
+                    run(self._service, job)
+                self.wake(lane)  # it may have queued more
+        finally:
+            self._turns[lane].release()

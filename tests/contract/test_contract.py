@@ -89,7 +89,7 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
     bot = make_bot(**as_app)
     bot.sync()
     number = bot.send(repo.open(*WATCHER_REPORT))
-    poll_reactions(bot.service, bot.repository(), bot.service.remote(bot.repository()))
+    poll_reactions(bot.service.mirror(bot.repository()))
     bot.send(repo.edit_comment(302, "As a workaround, run `teapot serve --poll`."))
     bot.send(repo.say(number, "/duplicate #3", "triager"))
     bot.sync()

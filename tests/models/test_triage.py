@@ -10,7 +10,7 @@ from models.outcome import fix_of, outcome_of
 from models.policy import Policy
 from models.recurring import recurring_errors
 from models.training import build_index
-from models.triage import triage
+from models.triage import Purpose, Request, triage
 from models.verdict import Fix
 from tests.support import day, make_comment, make_issue
 from training_data import sample
@@ -44,7 +44,7 @@ def test_an_error_with_no_failing_word_is_known_by_its_earlier_report():
 
 def test_later_reports_in_a_burst_do_not_make_an_error_common():
     burst = [make_issue(number, "Help", LOG) for number in range(31, 45)]
-    assert listed(burst[0], make_issue(30, "Footer", LOG), *burst, earlier_only=True) == [30]
+    assert listed(burst[0], make_issue(30, "Footer", LOG), *burst, request=Request(Purpose.ANSWER)) == [30]
 
 
 def test_among_reports_of_one_error_the_one_with_a_discussion_comes_first():
@@ -85,7 +85,7 @@ def test_other_scripts_match(earlier, new):
 def test_what_the_reporter_knows_is_left_out():
     earlier = make_issue(30, "Footer loops", LOG, author="ann")
     assert listed(make_issue(31, "Again", f"Like #30:\n{LOG}"), earlier) == []
-    assert listed(make_issue(31, "Again", f"Like #30:\n{LOG}"), earlier, keep=[30]) == [30]
+    assert listed(make_issue(31, "Again", f"Like #30:\n{LOG}"), earlier, request=Request(Purpose.ANSWER, [30])) == [30]
     assert listed(make_issue(31, "Header also has it", LOG, author="ann"), earlier) == []
 
 

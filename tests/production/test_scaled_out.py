@@ -1,5 +1,6 @@
 """The Procfile's processes, on PostgreSQL with a real broker."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,21 +37,41 @@ def test_several_of_each_process_and_a_broker_that_goes_away(deploy, repo, reque
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(lambda event: tuple(web.post(event) for web in webs), events)) == {(202, 202)}
     until_answered(repo, events)
-    eventually(lambda: any('"woken by the broker"' in worker.log for worker in workers))
+    assert not any('"in_place": true' in worker.log for worker in workers)
 
     deployment.broker.turn_off()
     events.append(report(repo))
     assert webs[0].post(events[-1]) == 202
     until_answered(repo, events)
+    assert any('"in_place": true' in worker.log for worker in workers)
     eventually(lambda: "keeping time" in beat.log)
     stop(*webs, *workers, beat)
     assert {len(repo.answers(number_of(event))) for event in events} == {1}
+
+
+def test_the_two_queues_on_separate_celery_workers(deploy, redis_url, repo):
+    deployment = deploy(redis_url)
+    web, quick = deployment.web(), deployment.run("celery -A bot.work worker -Q seenit.quick -n quick@here")
+    events = [report(repo), repo.say(3, "/retrain", "writer")]
+    assert [web.post(event) for event in events] == [202, 202]
+    until_answered(repo, events[:1])
+    assert repo.replies(3) == []
+
+    slow = deployment.run("celery -A bot.work worker -Q seenit.slow -n slow@here")
+    assert "is now in use" in eventually(lambda: repo.replies(3))[0]
+    assert ('"job": "retrain:1"' in slow.log, '"job": "retrain:1"' in quick.log) == (True, False)
+    inspect = deployment.run("celery -A bot.work inspect --json --timeout 5 stats")
+    assert inspect.popen.wait(60) == 0
+    ran = {name: stats["total"]["seenit.run_job"] > 0 for name, stats in json.loads(inspect.log).items()}
+    assert ran == {"quick@here": True, "slow@here": True}
+    stop(web, quick, slow)
 
 
 def test_killed_processes_a_flushed_broker_and_a_database_that_restarts(deploy, redis_url, github, repo):
     deployment = deploy(redis_url)
     web, events = deployment.web(), [report(repo)]
     assert web.post(events[0]) == 202
+    eventually(lambda: redis.from_url(redis_url).llen("seenit.quick"))
     web.kill()
     redis.from_url(redis_url).flushall()
 

@@ -31,7 +31,7 @@ def test_sync_serve_comment_and_a_clean_stop(serve, github, repo):
     assert repo.answer(14)
     lines = [json.loads(line) for line in server.log.splitlines()]
     assert any(line["event"] == "answered" and line["delivery"] == "guid-1" for line in lines)
-    assert "woken by the broker" in server.log
+    assert {line["in_place"] for line in lines if line["event"] == "job done"} == {False}  # Celery ran them all
     assert not any(secret in server.log for secret in (SECRET, github.token))
 
 

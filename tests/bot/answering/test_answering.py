@@ -1,5 +1,7 @@
 """From a signed webhook to what the fake GitHub shows."""
 
+import re
+
 import pytest
 
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, number_of
@@ -48,9 +50,15 @@ def test_silence_has_a_stored_reason(bot, repo, github, fields, reason):
     assert github.writes == []
 
 
-@pytest.mark.parametrize(("report", "reason"), [(UNRELATED_REPORT, "issue"), (("", None), "the issue is empty")])
+@pytest.mark.parametrize(
+    ("report", "reason"),
+    [
+        (UNRELATED_REPORT, r"the nearest issue is #\d+, but it is not similar enough"),
+        (("", None), "the issue is empty"),
+    ],
+)
 def test_nothing_to_say(bot, repo, github, report, reason):
-    assert reason in bot.answer(bot.send(repo.open(*report))).silence
+    assert re.fullmatch(reason, bot.answer(bot.send(repo.open(*report))).silence)
     assert github.writes == []
 
 

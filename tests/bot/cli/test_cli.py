@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.store.tables import now
+from bot.clock import now
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT
 from training_data import sample
 

@@ -1,5 +1,7 @@
 """Each command, from a signed webhook to the fake GitHub."""
 
+import json
+
 import pytest
 
 from bot.answering.reactions import poll_reactions
@@ -157,7 +159,7 @@ def test_not_duplicate_reopens_only_what_seenit_closed(bot, repo, number, give):
 def test_a_correction_changes_a_later_comment_and_survives_a_retrain(bot, repo, give):
     assert give("/duplicate #11", on=3)
     bot.sync()
-    train_and_store(bot.service, bot.repository())
+    train_and_store(bot.service.database, bot.repository().id)
     assert "- [#11]" in repo.answer(bot.send(repo.open(*WATCHER_REPORT, by="later")))
 
 
@@ -184,6 +186,21 @@ def test_a_pinned_text_goes_with_its_comment(bot, repo, number):
     assert "Use polling." in repo.answer(number)
     bot.send(repo.edit_comment(said.payload["comment"]["id"], "Never mind."))
     assert "Use polling." not in repo.answer(number)
+
+
+@pytest.mark.parametrize("seen_by", ["the refresh before quoting", "a sync", "an import"])
+def test_a_retracted_pin_goes_whoever_sees_the_edit_first(bot, repo, seenit, tmp_path, seen_by):
+    bot.send(said := repo.say(3, "/workaround Use polling.", "triager"))
+    retraction = repo.edit_comment(said.payload["comment"]["id"], "Never mind.")
+    if seen_by == "a sync":
+        bot.sync()
+    elif seen_by == "an import":
+        (tmp_path / "export.json").write_text(json.dumps(repo.issues[3] | {"comment_data": repo.thread(3)}))
+        seenit("import", tmp_path / "export.json")
+    first = bot.send(repo.open(*WATCHER_REPORT))
+    bot.send(retraction)
+    assert "max_user_watches" in repo.answer(first)
+    assert "Use polling." not in repo.answer(first)
 
 
 @pytest.mark.parametrize("argument", ["", f"{ISSUES}/3#issuecomment-302"])
@@ -249,5 +266,5 @@ def test_retrain_reports_its_result_and_status_shows_it(bot, repo, number, give)
 def test_reactions_count_in_the_record(bot, repo, number, content, record):
     bot.send(repo.open(*UNRELATED_REPORT))
     repo.reactions[repo.answers(number)[0]["id"]] = {("reporter", content)}
-    poll_reactions(bot.service, bot.repository(), bot.service.remote(bot.repository()))
+    poll_reactions(bot.service.mirror(bot.repository()))
     assert bot.record() == record

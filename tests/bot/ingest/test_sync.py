@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
+from bot.clock import now
 from bot.github import Unavailable
 from bot.store import issues, jobs
-from bot.store.tables import Base, Job, Repository, now
+from bot.store.tables import Base, Job, Repository
 from bot.work.schedule import queue_due_work
 from tests.fake_github.state import Event, stamp
 from tests.harness import UNRELATED_REPORT, WATCHER_REPORT, number_of
@@ -99,7 +100,7 @@ def test_old_commands_correct_the_model_and_touch_nothing(make_bot, github, repo
     bot = make_bot()
     bot.sync()
     bot.work()
-    assert bot.service.corrections(bot.repository()).duplicates == {11: 9}
+    assert bot.service.knowledge(bot.repository()).corrections().duplicates == {11: 9}
     assert bot.thread(10).duplicate_of == 5
     assert github.writes == []
 

@@ -48,10 +48,10 @@ def test_the_database_of_a_dry_run_opens_whole(restore, make_bot):
     service, repository = bot.service, bot.repository()
     assert len(list(issues.history(service.database, repository.id))) == 12
     assert len(versions.load(service.database, repository.model_id)) == 11
-    assert service.config(repository).eagerness == "quiet"
-    assert service.corrections(repository).duplicates == {13: 3}
+    assert repository.config.eagerness == "quiet"
+    assert service.knowledge(repository).corrections().duplicates == {13: 3}
     assert [match.number for match in answers.verdict_of(bot.answer(13)).listed] == [3]
-    assert service.triage(repository, make_issue(99, *WATCHER_REPORT)).workarounds[0].text == "Use polling."
+    assert service.knowledge(repository).triage(make_issue(99, *WATCHER_REPORT)).workarounds[0].text == "Use polling."
     bot.work()  # a delivery was still waiting
     assert bot.answer(14).silence
 

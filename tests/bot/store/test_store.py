@@ -9,13 +9,14 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import func, select, text, update
 
 from bot.errors import UserError
-from bot.ingest import threads as intake
+from bot.ingest import threads
 from bot.learning.retraining import train_and_store
 from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.store import issues, jobs, repositories, versions
 from bot.store.tables import Base, ModelPart
 from models.policy import Policy
+from tests.harness import claim_next
 from tests.support import day, invented_tracker, make_comment, make_issue
 
 
@@ -31,7 +32,7 @@ def service(request, monkeypatch):
 def store(service, *found, name="acme/widget"):
     with service.database.write() as session:
         repository = repositories.ensure(session, name)
-        intake.store(session, repository, found)
+        threads.save(session, repository, found)
     return service.repository(repository.id)
 
 
@@ -52,7 +53,7 @@ def test_an_issue_comes_back_whole_and_storing_it_again_changes_nothing(service)
         1, "Café ☕", "a\r\nb", [make_comment("Hi", id=2**40, upvotes=3)], id=2**41, labels=("bug",), closed_at=day(2)
     )
     repository = store(service, issue)
-    assert service.threads(repository)(1) == issue
+    assert service.knowledge(repository).thread(1) == issue
     assert store(service, issue).revision == repository.revision
 
 
@@ -61,14 +62,14 @@ def test_newer_states_win_and_the_deleted_stay_deleted(service):
     old = make_issue(1, "Old", comments=[comment])
     repository = store(service, replace(old, title="New", updated_at=day(5)), make_issue(2))
     with service.database.write() as session:
-        intake.delete_comment(session, repository, 1, comment)
-        intake.delete_issue(session, repository, 2)
+        threads.delete_comment(session, repository, 1, comment)
+        threads.delete_issue(session, repository, 2)
     store(service, old, make_issue(2, updated_at=day(9000)))
     assert [(issue.title, issue.comments) for issue in issues.history(service.database, repository.id)] == [("New", ())]
 
 
 def test_within_one_second_a_closing_is_undone_only_by_a_reopening(service):
-    thread = service.threads(store(service, make_issue(1, closed_at=day(1))))
+    thread = service.knowledge(store(service, make_issue(1, closed_at=day(1)))).thread
     store(service, make_issue(1))
     assert not thread(1).is_open
     store(service, make_issue(1, state_reason="reopened"))
@@ -98,52 +99,52 @@ def test_a_job_has_one_holder_and_runs_again_if_asked_meanwhile(service):
         for number in range(20):
             jobs.add(session, "issue", repository, number)
     with ThreadPoolExecutor(6) as pool:
-        held = [job for job in pool.map(lambda _: jobs.claim(database, "quick"), range(30)) if job]
+        held = [job for job in pool.map(lambda _: claim_next(database), range(30)) if job]
     assert sorted(job.payload["number"] for job in held) == list(range(20))
     with database.write() as session:
         jobs.add(session, "issue", repository, 7)
         assert jobs.add_and_hold(session, "issue", repository) is not None
         assert jobs.add_and_hold(session, "issue", repository) is None
-    assert jobs.claim(database, "quick") is None
+    assert claim_next(database) is None
     with database.write() as session:
         for job in held:
             jobs.finish(session, job)
-    assert (jobs.claim(database, "quick").payload["number"], jobs.claim(database, "quick")) == (7, None)
+    assert (claim_next(database).payload["number"], claim_next(database)) == (7, None)
 
 
 def test_models_are_picked_up_rolled_back_and_pruned(service):
     repository = store(service, *invented_tracker(12))
     for _ in range(versions.KEPT_MODELS + 2):
-        train_and_store(service, repository)
+        train_and_store(service.database, repository.id)
     store(service, make_issue(99))
-    with service.shelf.model(repository.id, Policy()) as newest, service.database.write() as session:
+    with service.models.model(repository.id, Policy()) as newest, service.database.write() as session:
         assert [model.version for model in versions.listed(session, repository.id)] == [6, 5, 4, 3]
         assert session.scalar(select(func.count()).select_from(ModelPart)) == 4
         assert versions.roll_back(session, service.repository(repository.id), None).version == 5
-    with service.shelf.model(repository.id, Policy()) as older:
+    with service.models.model(repository.id, Policy()) as older:
         assert older is not newest
         assert 99 in older.entries
 
 
 def test_a_retrain_that_dies_while_saving_leaves_the_old_model(service, monkeypatch):
     repository = store(service, *invented_tracker(12))
-    first = train_and_store(service, repository)
+    first = train_and_store(service.database, repository.id)
     monkeypatch.setattr(versions, "save_model", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        train_and_store(service, repository)
+        train_and_store(service.database, repository.id)
     assert service.repository(repository.id).model_id == first.id
 
 
 def test_an_unreadable_model_is_rebuilt(service):
     repository = store(service, *invented_tracker(12))
-    train_and_store(service, repository)
+    train_and_store(service.database, repository.id)
     with service.database.write() as session:
         session.execute(update(ModelPart).values(data=b"rubbish"))
-    with service.shelf.model(repository.id, Policy()) as model:
+    with service.models.model(repository.id, Policy()) as model:
         assert len(model) == 12
 
 
 def test_only_a_few_models_stay_in_memory(service):
     for name in range(6):
-        with service.shelf.model(store(service, make_issue(1), name=f"acme/r{name}").id, Policy()):
-            assert len(service.shelf) == min(name + 1, service.settings.cached_models)
+        with service.models.model(store(service, make_issue(1), name=f"acme/r{name}").id, Policy()):
+            assert len(service.models) == min(name + 1, service.settings.cached_models)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bot.web.access import ATTEMPTS_PER_ADDRESS
+from bot.store.sign_ins import ATTEMPTS_PER_ADDRESS
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, eventually
 
 PASSWORD = "a fictional password"

@@ -5,7 +5,8 @@ from urllib.parse import urlencode
 import pytest
 from sqlalchemy import select, text, update
 
-from bot.store.tables import Job, now
+from bot.clock import now
+from bot.store.tables import Job
 from bot.web.webhook import MAX_BODY_BYTES, signature_of
 from tests.fake_github.state import Event
 from tests.harness import SECRET, WATCHER_REPORT, number_of, signed

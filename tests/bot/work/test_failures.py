@@ -6,10 +6,10 @@ from datetime import timedelta
 
 import pytest
 
+from bot.clock import now
 from bot.store import jobs, pacing
-from bot.store.tables import now
 from bot.work.runner import MAX_ATTEMPTS, run
-from tests.harness import WATCHER_REPORT, number_of
+from tests.harness import WATCHER_REPORT, claim_next, number_of
 
 POSTING = r"POST .*\d/comments"
 
@@ -93,15 +93,15 @@ def test_a_job_that_always_kills_its_worker_is_parked(bot, repo, monkeypatch):
     monkeypatch.setattr(jobs, "LEASE", timedelta(seconds=-1))
     bot.deliver(repo.open(*WATCHER_REPORT))
     for _ in range(MAX_ATTEMPTS):
-        assert jobs.claim(bot.service.database, "quick")
+        assert claim_next(bot.service.database)
     bot.work()
     assert "worker died" in bot.parked()[0].error
 
 
 def test_a_worker_that_lost_its_job_writes_nothing(bot, repo, github):
     bot.deliver(repo.open(*WATCHER_REPORT))
-    run(bot.service, jobs.claim(bot.service.database, "quick"))
-    stalled = jobs.claim(bot.service.database, "quick")
+    run(bot.service, claim_next(bot.service.database))
+    stalled = claim_next(bot.service.database)
     github.fail("/graphql", None, then=bot.skip_ahead)  # another worker takes over, after this one has looked
     run(bot.service, stalled)
     assert len(github.writes) == 1

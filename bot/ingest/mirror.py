@@ -1,0 +1,81 @@
+"""One repository as the store has it, and the requests that bring a part of it up to date from GitHub."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import structlog
+
+from bot.github import Forbidden, Gone, IsPullRequest, Moved, NotFound, Remote
+from bot.ingest import threads
+from bot.settings.repository import ConfigError, parse_config
+from bot.store import issues, jobs, repositories
+from bot.store.database import Database
+from bot.store.tables import Repository
+from training_data.records import Issue
+
+log = structlog.get_logger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Mirror:
+    database: Database
+    repository: Repository
+    remote: Remote
+    note_commands: Callable[..., None]  # `commands.running.note_commands`, from a package above this one
+
+    def save(self, found: Sequence[Issue]) -> issues.Changes:
+        with self.database.write() as session:
+            return threads.save(session, self.repository, found)
+
+    def with_originals(self, found: Sequence[Issue]) -> list[Issue]:
+        """Adds which issue each "closed as duplicate" names. Only GraphQL tells."""
+        closed = (issue.number for issue in found if issue.state_reason == "duplicate" and not issue.is_open)
+        originals = self.remote.duplicate_originals(closed)
+        return [replace(issue, duplicate_of=originals.get(issue.number)) for issue in found]
+
+    def delete_issue(self, number: int) -> None:
+        with self.database.write() as session:
+            threads.delete_issue(session, self.repository, number)
+
+    def refresh_issue(self, number: int) -> bool:
+        """Whether the store had to change."""
+        try:
+            return bool(self.save([self.remote.issue(number)]).touched)
+        except (Gone, Moved, IsPullRequest):
+            self.delete_issue(number)
+            return True
+        except NotFound:  # GitHub also says this of an issue that its replicas have not seen yet
+            return False
+
+    def refresh_comments(self, number: int) -> bool:
+        """Hiding and voting send no webhook, so this is how they become known."""
+        with suppress(NotFound, Gone, Moved):
+            comments = self.remote.comments(number)
+            hidden = self.remote.hidden_comments(number) | {comment.id for comment in comments if comment.hidden}
+            with self.database.write() as session:
+                return bool(threads.save_thread(session, self.repository, number, comments, hidden).touched)
+        return False
+
+    def refresh_settings(self) -> bool:
+        """False if GitHub refuses to show the file. Only an absent file means the defaults: this one may say "off"."""
+        repository = self.repository
+        before, text, problem, is_readable = repository.config, repository.settings_text, None, True
+        try:
+            fetched = self.remote.settings_file() or ""
+            parse_config(fetched)
+            text = fetched
+        except ConfigError as error:
+            meanwhile = "seenit only obeys commands" if text is None else "the last good settings stay in force"
+            problem = f"{error}. Until it is mended, {meanwhile}."
+        except Forbidden as error:
+            problem, is_readable = f"{error}. seenit runs dry until it may read the file.", False
+        if (text, problem) != (repository.settings_text, repository.settings_error):
+            if problem:
+                log.warning("cannot use the settings file", repository=repository.name, problem=problem)
+            with self.database.write() as session:
+                repositories.change(session, repository, settings_text=text, settings_error=problem)
+                after = repository.config
+                if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
+                    jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
+        return is_readable

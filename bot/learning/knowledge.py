@@ -1,0 +1,59 @@
+"""What seenit knows about one repository, and the questions that the rest of the bot puts to it."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from bot.learning.cache import ModelCache
+from bot.store import corrections, issues
+from bot.store.database import Database
+from bot.store.tables import Repository
+from models.matching.model import Model
+from models.policy import Corrections
+from models.recurring import RecurringError, recurring_errors
+from models.triage import CHECK, Request, triage
+from models.verdict import Verdict
+from training_data.records import Issue
+
+
+@dataclass(frozen=True, slots=True)
+class Knowledge:
+    database: Database
+    models: ModelCache
+    repository: Repository
+
+    def thread(self, number: int) -> Issue | None:
+        return issues.thread(self.database, self.repository.id, number)
+
+    def corrections(self) -> Corrections:
+        with self.database.engine.connect() as connection:
+            return corrections.load(connection, self.repository.id)
+
+    def triage(self, issue: Issue, request: Request = CHECK) -> Verdict:
+        corrected = self.corrections()
+        with self._model() as model:
+            return triage(issue, model, cache(self.thread), self.repository.config.policy, corrected, request)
+
+    def marks(self) -> list[tuple[int, int]]:
+        """(duplicate, original)"""
+        corrected = self.corrections()
+        with self._model() as model:
+            return list(model.marks(corrected))
+
+    def group_of(self, number: int) -> tuple[int, ...]:
+        corrected = self.corrections()
+        with self._model() as model:
+            return model.groups(corrected).members(number)
+
+    def recurring_errors(
+        self, *, at_least: int = 2, search: str = "", limit: int | None = None
+    ) -> list[RecurringError]:
+        corrected = self.corrections()
+        with self._model() as model:
+            return list(
+                islice(recurring_errors(model, self.thread, corrected, at_least=at_least, search=search), limit)
+            )
+
+    def _model(self) -> AbstractContextManager[Model]:
+        return self.models.model(self.repository.id, self.repository.config.policy)

@@ -1,0 +1,77 @@
+"""Publishes a queue's due jobs to Celery: new ones, retries whose wait is over, and those that the broker lost."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+
+from bot.clock import now
+from bot.store import jobs
+from bot.store.database import Database
+from bot.work.broker import JOB_TASK, QUEUES
+
+SWEEP_SECONDS = 1.0
+# Only the first few due jobs are with the broker at once, so the table decides their order, and a backlog stays there.
+PUBLISHED_AT_ONCE: dict[jobs.Lane, int] = {"quick": 64, "slow": 1}
+# A broker that has gone quiet must fail, or nothing would be run in its place. Each kind reads its own options.
+_FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(
+    ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout"), 4
+)
+
+log = structlog.get_logger(__name__)
+
+
+class Sweeper:
+    """It has a thread of its own, so that a broker that is down never delays a webhook's answer."""
+
+    def __init__(
+        self, app: Any, database: Database, lane: jobs.Lane, run_in_place: Callable[[str], object] | None = None
+    ) -> None:
+        """Without `run_in_place`, as in a web process, it sweeps only when it is woken."""
+        self._app, self._database, self._lane, self._run_in_place = app, database, lane, run_in_place
+        self._woken = threading.Event()
+        self._connection: Any = None
+        threading.Thread(target=self._keep_sweeping, daemon=True).start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _keep_sweeping(self) -> None:
+        while True:
+            self._woken.wait(SWEEP_SECONDS if self._run_in_place else None)
+            self._woken.clear()
+            try:
+                self._sweep()
+            except Exception as error:  # a job's own failure is recorded with the job, so this is the database
+                log.warning("could not work the queue", error=f"{type(error).__name__}: {error}"[:300])
+
+    def _sweep(self) -> None:
+        lost_before = now() - jobs.PUBLISH_AGAIN_AFTER
+        with self._database.read() as session:
+            due = jobs.due(session, self._lane, PUBLISHED_AT_ONCE[self._lane])
+        if keys := [job.key for job in due if not job.published_at or job.published_at < lost_before]:
+            with self._database.write() as session:
+                keys = jobs.mark_published(session, keys, lost_before)
+        while keys and self._publish(keys[0]):
+            del keys[0]
+        for key in keys:
+            if self._run_in_place:
+                self._run_in_place(key)
+            else:
+                with self._database.write() as session:
+                    jobs.mark_unpublished(session, key)  # for a worker's sweeper to find
+
+    def _publish(self, key: str) -> bool:
+        try:
+            self._connection = self._connection or self._app.connection_for_write(transport_options=_FAIL_SOON)
+            self._app.send_task(
+                JOB_TASK, [key], queue=QUEUES[self._lane], connection=self._connection, confirm_timeout=4
+            )
+        except Exception as error:  # every broker has errors of its own
+            log.warning("could not reach the broker", error=type(error).__name__)
+            if self._connection:
+                self._connection.collect()
+            self._connection = None
+            return False
+        return True
