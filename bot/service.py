@@ -5,7 +5,7 @@ from functools import cached_property
 
 from bot.answering.context import Context, open_context
 from bot.commands.running import note_commands
-from bot.github import GitHub
+from bot.github.client import GitHub
 from bot.ingest.mirror import Mirror
 from bot.learning.cache import ModelCache
 from bot.learning.knowledge import Knowledge
@@ -30,8 +30,7 @@ class Service:
         return not self.settings.credentials.is_anonymous
 
     def repository(self, repository_id: int | None) -> Repository | None:
-        with self.database.read() as session:
-            return repositories.by_id(session, repository_id)
+        return self.database.query(repositories.by_id, repository_id)
 
     def knowledge(self, repository: Repository) -> Knowledge:
         return Knowledge(self.database, self.models, repository)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.github import SETTINGS_PATH, Remote
+from bot.github.remote import SETTINGS_PATH, Remote
 from bot.ingest.mirror import Mirror
 from bot.learning.knowledge import Knowledge
 from bot.store.database import Database

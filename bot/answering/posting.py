@@ -1,33 +1,28 @@
 """Makes GitHub show an issue's one comment. Every step is safe to repeat, wherever the last attempt died."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Concatenate, ParamSpec
 
 import structlog
 
 from bot.answering.context import Context
 from bot.answering.drafting import Draft, checked_draft, draft
-from bot.github import Forbidden, NotFound, Rejected
+from bot.github.errors import Forbidden, NotFound, Rejected
 from bot.ingest import threads
 from bot.ingest.marker import read_marker
-from bot.store import Session, answers
+from bot.store import answers
 from bot.store.answer_states import State, Transition
 from bot.store.tables import Answer
-
-P = ParamSpec("P")
 
 log = structlog.get_logger(__name__)
 
 
 def answer_issue(context: Context, number: int) -> Answer | None:
-    with context.database.read() as session:
-        answer = answers.find(session, context.repository.id, number)
+    answer = context.database.query(answers.find, context.repository.id, number)
     issue = context.knowledge.thread(number)
     if answer is None or issue is None:
         return None
     if context.repository.config.mode == "off":
-        _store(context, answers.change, answer, silence="the mode is off")
+        context.database.commit(answers.change, answer, silence="the mode is off")
         return answer
     intended = draft(context, issue, answer)
     if not context.dry_because and (intended.body != answer.posted_body or answer.in_doubt):
@@ -37,12 +32,14 @@ def answer_issue(context: Context, number: int) -> Answer | None:
         look_for_comment(context, answer)
         intended = checked_draft(context, context.knowledge.thread(number) or issue, answer)
     silence = intended.silence or (context.dry_because and f"this is a dry run, because {context.dry_because}")
-    _store(context, answers.record_verdict, answer, intended.verdict, intended.body, silence)
+    context.database.commit(answers.record_verdict, answer, intended.verdict, intended.body, silence)
     if not context.dry_because:
         _publish(context, answer, intended)
         _label(context, answer)
     if answer.state == State.REQUESTED:
-        _store(context, answers.move, answer, Transition.SERVE_REQUEST if intended.body else Transition.DROP_REQUEST)
+        context.database.commit(
+            answers.move, answer, Transition.SERVE_REQUEST if intended.body else Transition.DROP_REQUEST
+        )
     log.info("answered", issue=number, comment=answer.comment_id, silence=answer.silence)
     return answer
 
@@ -55,45 +52,45 @@ def look_for_comment(context: Context, answer: Answer) -> None:
         if answer.in_doubt or answer.comment_id:
             raise
         return
-    _store(context, threads.save_thread, context.repository, answer.number, thread)
+    context.database.commit(threads.save_thread, context.repository, answer.number, thread)
     ours = [comment for comment in thread if read_marker(comment.body) and context.remote.is_mine(comment)]
     if ours:
-        _store(context, answers.record_comment, answer, ours[0].id, ours[0].body)
+        context.database.commit(answers.record_comment, answer, ours[0].id, ours[0].body)
         for extra in ours[1:] if not context.dry_because else ():
             context.remote.delete_comment(extra.id)
     elif answer.comment_id not in (None, answer.removed_id):
-        _store(context, answers.lose_comment, answer)
+        context.database.commit(answers.lose_comment, answer)
     else:
-        _store(context, answers.record_comment, answer, None, None)
+        context.database.commit(answers.record_comment, answer, None, None)
 
 
 def _publish(context: Context, answer: Answer, intended: Draft) -> None:
     if intended.body and answer.comment_id is None:
         _create(context, answer, intended.body)
     elif intended.body and answer.comment_id and intended.body != answer.posted_body:
-        _store(context, answers.begin_write, answer)
+        context.database.commit(answers.begin_write, answer)
         context.remote.edit_comment(answer.comment_id, intended.body)
-        _store(context, answers.record_comment, answer, answer.comment_id, intended.body)
+        context.database.commit(answers.record_comment, answer, answer.comment_id, intended.body)
     elif not intended.body and answer.comment_id:
-        _store(context, answers.begin_write, answer, removing=True)
+        context.database.commit(answers.begin_write, answer, removing=True)
         context.remote.delete_comment(answer.comment_id)
-        _store(context, answers.record_comment, answer, None, None)
+        context.database.commit(answers.record_comment, answer, None, None)
     listed = {number for match in intended.verdict.listed for number in match.group} if answer.comment_id else set()
     if answer.in_doubt or not listed <= set(answer.ever_listed):
-        _store(context, answers.end_write, answer, listed)
+        context.database.commit(answers.end_write, answer, listed)
 
 
 def _create(context: Context, answer: Answer, body: str) -> None:
     was_tried = answer.in_doubt
-    _store(context, answers.begin_write, answer)
+    context.database.commit(answers.begin_write, answer)
     try:
         comment = context.remote.create_comment(answer.number, body)
-        _store(context, answers.record_comment, answer, comment.id, comment.body)
+        context.database.commit(answers.record_comment, answer, comment.id, comment.body)
     except Forbidden:
         context.mirror.refresh_issue(answer.number)
         if not ((issue := context.knowledge.thread(answer.number)) and issue.locked):
             raise
-        _store(context, answers.change, answer, silence="the issue is locked")
+        context.database.commit(answers.change, answer, silence="the issue is locked")
     if was_tried:  # an earlier post that timed out may have landed since we looked
         look_for_comment(context, answer)
 
@@ -104,15 +101,7 @@ def _label(context: Context, answer: Answer) -> None:
     if is_earned and context.repository.config.label and answer.label is None:
         with suppress(Rejected):  # a name that GitHub refuses costs the label only
             context.remote.add_label(answer.number, context.repository.config.label)
-        _store(context, answers.change, answer, label=context.repository.config.label)
+        context.database.commit(answers.change, answer, label=context.repository.config.label)
     elif not is_earned and answer.label:
         context.remote.remove_label(answer.number, answer.label)
-        _store(context, answers.change, answer, label=None)
-
-
-def _store(
-    context: Context, step: Callable[Concatenate[Session, P], object], *args: P.args, **kwargs: P.kwargs
-) -> None:
-    """Each step is a transaction of its own, because GitHub is called between them."""
-    with context.database.write() as session:
-        step(session, *args, **kwargs)
+        context.database.commit(answers.change, answer, label=None)

@@ -11,12 +11,10 @@ MOST_WATCHED = 100
 
 
 def poll_reactions(mirror: Mirror) -> None:
-    with mirror.database.read() as session:
-        watched = answers.posted_since(session, mirror.repository.id, now() - WATCHED_FOR, MOST_WATCHED)
+    watched = mirror.database.query(answers.posted_since, mirror.repository.id, now() - WATCHED_FOR, MOST_WATCHED)
     for answer in watched:
         reactions = mirror.remote.reactions(answer.comment_id) if answer.comment_id else []
         pleased = {login for login, content in reactions if content in ("+1", "heart", "hooray", "rocket")}
         displeased = {login for login, content in reactions if content in ("-1", "confused")}
         if (len(pleased), len(displeased)) != (answer.upvotes, answer.downvotes):
-            with mirror.database.write() as session:
-                answers.change(session, answer, upvotes=len(pleased), downvotes=len(displeased))
+            mirror.database.commit(answers.change, answer, upvotes=len(pleased), downvotes=len(displeased))

@@ -74,8 +74,7 @@ def _tracker(source: str) -> tuple[str, list[Issue], Config]:
         name = next((repository_of(issue.url) for issue in tracker), None) or Path(source).name
     else:
         service = Service(load_settings().with_any_token())
-        with service.database.read() as session:
-            repository = repositories.by_name(session, name)
+        repository = service.database.query(repositories.by_name, name)
         if repository is None or service.has_credentials:
             repository, _ = sync_with_progress(service, name)
         else:

@@ -12,7 +12,7 @@ from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, rep
 from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError
-from bot.github import BadCredentials, NotFound, RateLimited, Unavailable
+from bot.github.errors import BadCredentials, NotFound, RateLimited, Unavailable
 from bot.ingest import importing
 from bot.ingest import sync as syncing
 from bot.learning import retraining
@@ -57,8 +57,7 @@ def sync(name: str) -> None:
     service = Service(load_settings().with_any_token())
     repository, fetched = sync_with_progress(service, name)
     _index(service, repository)
-    with service.database.read() as session:
-        stored = issues.count(session, repository.id)
+    stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
     say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
 
@@ -79,10 +78,8 @@ def train(repo: str | None) -> None:
                 service.database, repository.id, lambda found: watched(found, "Reading", total)
             )
     finally:
-        with service.database.write() as session:
-            jobs.finish(session, job)
-    with service.database.write() as session:
-        report_retrain(session, repository, retraining.describe(stored))
+        service.database.commit(jobs.finish, job)
+    service.database.commit(report_retrain, repository, retraining.describe(stored))
     say(retraining.describe(stored))
 
 
@@ -116,6 +113,5 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
 
 
 def _index(service: Service, repository: Repository) -> None:
-    with service.database.read() as session:
-        total = issues.count(session, repository.id)
+    total = service.database.query(issues.count, repository.id)
     retraining.index_if_needed(service.database, repository.id, lambda found: watched(found, "Indexing", total))

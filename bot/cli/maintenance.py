@@ -35,11 +35,9 @@ def models(repo: str | None, as_json: bool, rollback: int | None) -> None:
     """List a repository's model versions with their figures, or roll back."""
     service, repository = open_repository(repo)
     if rollback is not None:
-        with service.database.write() as session:
-            target = versions.roll_back(session, repository, rollback or None)
+        target = service.database.commit(versions.roll_back, repository, rollback or None)
         click.echo(f"{repository.name} now uses version {target.version}.", err=as_json)
-    with service.database.read() as session:
-        stored = versions.listed(session, repository.id)
+    stored = service.database.query(versions.listed, repository.id)
     rows = [
         {"version": model.version, "created_at": model.created_at.isoformat(timespec="seconds"), "reason": model.reason}
         | {"state": "in use" if model.id == repository.model_id else model.state, **model.figures}
@@ -49,14 +47,8 @@ def models(repo: str | None, as_json: bool, rollback: int | None) -> None:
         for row in rows:
             say_json(row)
     else:
-        columns = {
-            "version": "Version",
-            "state": "State",
-            "created_at": "Trained",
-            "issues": "Issues",
-            "marks": "Marks",
-        }
-        show_table([*columns.values(), "Why"], ([row[key] for key in (*columns, "reason")] for row in rows))
+        keys = ("version", "state", "created_at", "issues", "marks", "reason")
+        show_table(["Version", "State", "Trained", "Issues", "Marks", "Why"], (map(row.get, keys) for row in rows))
 
 
 @click.command()
@@ -89,8 +81,7 @@ def jobs(ids: tuple[int, ...], retry_all: bool, as_json: bool) -> None:
 def forget(name: str) -> None:
     """Remove everything that is stored about a repository. Its comments on GitHub stay."""
     service, repository = open_repository(name)
-    with service.database.write() as session:
-        repositories.forget(session, repository)
+    service.database.commit(repositories.forget, repository)
     say(f"Removed everything about {repository.name}.")
 
 

@@ -16,7 +16,7 @@ from rich.table import Table
 from bot.answering.safe_markdown import visible
 from bot.answering.wording import as_read
 from bot.errors import UserError
-from bot.github import GitHubError
+from bot.github.errors import GitHubError
 from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.store import DatabaseError, repositories
@@ -66,8 +66,7 @@ def one_line_errors() -> Iterator[None]:
 
 def open_repository(name: str | None) -> tuple[Service, Repository]:
     service = Service(load_settings())
-    with service.database.read() as session:
-        return service, repositories.choose(session, name)
+    return service, service.database.query(repositories.choose, name)
 
 
 def say(text: str = "", **style: Any) -> None:

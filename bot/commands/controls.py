@@ -3,22 +3,26 @@
 from bot.answering.context import Context
 from bot.answering.safe_markdown import code_span, inline_text, link, shortened
 from bot.clock import now
-from bot.commands.registry import Call, Command
-from bot.github import SETTINGS_PATH, Role
+from bot.commands.registry import Call, command
+from bot.github.remote import SETTINGS_PATH
+from bot.github.roles import Role
 from bot.store import answers, given_commands, issues, jobs, versions
 from bot.store.answer_states import Transition
 from models.triage import Purpose, Request
 from models.verdict import Match
 
 
+@command("retrain", "", Role.WRITE)
 def retrain(context: Context, call: Call) -> None:
-    """The command waits, and the retrain gives it its reply."""
+    """Retrains the model, and reports the result."""
     with context.database.write() as session:
-        given_commands.change(session, call.given, state="waiting")
+        given_commands.change(session, call.given, state="waiting")  # the retrain gives it its reply
         jobs.add(session, "retrain", context.repository)
 
 
+@command("seenit status", "", Role.TRIAGE, explains=True)
 def status(context: Context, call: Call) -> str:
+    """Shows the model's age and record, and any mistake in the settings."""
     repository, config = context.repository, context.repository.config
     with context.database.read() as session:
         model = versions.find(session, repository.model_id)
@@ -35,7 +39,9 @@ def status(context: Context, call: Call) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
+@command("seenit why", "", Role.TRIAGE, explains=True)
 def why(context: Context, call: Call) -> str:
+    """Says why seenit spoke or stayed silent here."""
     answer, verdict = call.answer, answers.verdict_of(call.answer)
     if verdict is None:
         verdict = context.knowledge.triage(call.issue, Request(Purpose.ANSWER))
@@ -46,14 +52,16 @@ def why(context: Context, call: Call) -> str:
     return "\n\n".join(filter(None, [opening, error, "\n".join(map(_evidence, verdict.matches))]))
 
 
+@command("seenit mute", "", Role.TRIAGE, corrects=True)
 def mute(context: Context, call: Call) -> None:
-    with context.database.write() as session:
-        answers.move(session, call.answer, Transition.MUTE)
+    """Takes seenit's comment off this issue, and keeps it off."""
+    context.database.commit(answers.move, call.answer, Transition.MUTE)
 
 
+@command("seenit unmute", "", Role.TRIAGE, corrects=True)
 def unmute(context: Context, call: Call) -> None:
-    with context.database.write() as session:
-        answers.move(session, call.answer, Transition.UNMUTE)
+    """Lets seenit speak here again."""
+    context.database.commit(answers.move, call.answer, Transition.UNMUTE)
 
 
 def _evidence(match: Match) -> str:
@@ -63,19 +71,4 @@ def _evidence(match: Match) -> str:
     return f"- {link(f'#{match.number}', match.url)} has {shared or 'similar wording'}. {fate}"
 
 
-COMMANDS = (
-    Command("retrain", "", "Retrains the model, and reports the result.", Role.WRITE, retrain),
-    Command(
-        "seenit status",
-        "",
-        "Shows the model's age and record, and any mistake in the settings.",
-        Role.TRIAGE,
-        status,
-        explains=True,
-    ),
-    Command("seenit why", "", "Says why seenit spoke or stayed silent here.", Role.TRIAGE, why, explains=True),
-    Command(
-        "seenit mute", "", "Takes seenit's comment off this issue, and keeps it off.", Role.TRIAGE, mute, corrects=True
-    ),
-    Command("seenit unmute", "", "Lets seenit speak here again.", Role.TRIAGE, unmute, corrects=True),
-)
+COMMANDS = (retrain, status, why, mute, unmute)

@@ -5,8 +5,9 @@ import re
 from bot.answering.context import Context
 from bot.answering.posting import answer_issue
 from bot.answering.safe_markdown import inline_text
-from bot.commands.registry import Call, Command, Refusal
-from bot.github import Gone, IsPullRequest, Moved, NotFound, Role
+from bot.commands.registry import Call, Refusal, command
+from bot.github.errors import Gone, IsPullRequest, Moved, NotFound
+from bot.github.roles import Role
 from bot.ingest.marker import read_marker
 from bot.store import answers, corrections
 from bot.store.answer_states import State, Transition
@@ -14,7 +15,9 @@ from training_data.links import cited_issues
 from training_data.records import Issue
 
 
+@command("duplicate", "#N", Role.TRIAGE, reporter_too=True, corrects=True)
 def duplicate(context: Context, call: Call) -> None:
+    """Closes this issue as a duplicate of that one. Takes its address too."""
     issue, given = call.issue, call.given
     number = _number_in(call, "`/duplicate #12`")
     if number == issue.number:
@@ -39,11 +42,12 @@ def duplicate(context: Context, call: Call) -> None:
         context.mirror.refresh_issue(issue.number)  # the next command may come before this one's webhook
 
 
+@command("not-duplicate", "[#N]", Role.TRIAGE, reporter_too=True, corrects=True)
 def not_duplicate(context: Context, call: Call) -> None:
+    """Withdraws that match, or all, for good. Undoes a `/duplicate`, and reopens the issue if seenit closed it."""
     issue, given = call.issue, call.given
     named = {_number_in(call, "`/not-duplicate #12`")} if re.search(r"\d", given.argument) else None
-    with context.database.read() as session:
-        marked = corrections.find(session, given.repository_id, "duplicate", issue.number)
+    marked = context.database.query(corrections.find, given.repository_id, "duplicate", issue.number)
     posted = read_marker(call.answer.posted_body or call.answer.body)
     claimed = {
         *(posted.matches if posted else ()),
@@ -66,11 +70,12 @@ def not_duplicate(context: Context, call: Call) -> None:
             answers.move(session, call.answer, Transition.WITHDRAW)
 
 
+@command("similar", "", Role.TRIAGE, reporter_too=True)
 def similar(context: Context, call: Call) -> str | None:
+    """Looks again now, and shows the best matches even when unsure."""
     if call.answer.state == State.MUTED:
         raise Refusal("seenit is muted on this issue. A maintainer can lift that with `/seenit unmute`.")
-    with context.database.write() as session:
-        answers.move(session, call.answer, Transition.REQUEST)
+    context.database.commit(answers.move, call.answer, Transition.REQUEST)
     answer = answer_issue(context, call.issue.number) or call.answer
     return None if answer.body else f"Nothing to show: {inline_text(answer.silence or '')}."
 
@@ -105,31 +110,4 @@ def _leads_back(context: Context, call: Call, start: int) -> bool:
     return call.issue.number in reached
 
 
-COMMANDS = (
-    Command(
-        "duplicate",
-        "#N",
-        "Closes this issue as a duplicate of that one. Takes its address too.",
-        Role.TRIAGE,
-        duplicate,
-        reporter_too=True,
-        corrects=True,
-    ),
-    Command(
-        "not-duplicate",
-        "[#N]",
-        "Withdraws that match, or all, for good. Undoes a `/duplicate`, and reopens the issue if seenit closed it.",
-        Role.TRIAGE,
-        not_duplicate,
-        reporter_too=True,
-        corrects=True,
-    ),
-    Command(
-        "similar",
-        "",
-        "Looks again now, and shows the best matches even when unsure.",
-        Role.TRIAGE,
-        similar,
-        reporter_too=True,
-    ),
-)
+COMMANDS = (duplicate, not_duplicate, similar)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.answering.context import Context
-from bot.github import Role
+from bot.github.roles import Role
 from bot.store.tables import Answer, GivenCommand
 from training_data.records import Issue
 
@@ -21,24 +21,32 @@ class Call:
     may_write: bool  # not in a dry run, nor when an old thread is replayed
 
 
+Run = Callable[[Context, Call], str | None]  # returns the reply, if it has one
+
+
 @dataclass(frozen=True, slots=True)
 class Command:
     name: str
     arguments: str
-    does: str
     role: Role
-    run: Callable[[Context, Call], str | None]  # returns the reply, if it has one
+    run: Run
     reporter_too: bool = False
     corrects: bool = False  # it changes what seenit knows, so it is worth replaying from an old thread
     explains: bool = False  # it only tells a maintainer what is going on
     takes_lines_below: bool = False
 
     @property
-    def usage(self) -> str:
-        return f"/{self.name} {self.arguments}".strip()
-
-    @property
     def who(self) -> str:
         if self.role is Role.NONE:
             return "anyone"
         return f"{self.role.name.lower()} role or higher{', or the reporter' if self.reporter_too else ''}"
+
+    @property
+    def help_row(self) -> str:
+        usage = f"/{self.name} {self.arguments}".strip()
+        return f"| `{usage}` | {self.who} | {self.run.__doc__} |"
+
+
+def command(name: str, arguments: str, role: Role, **traits: bool) -> Callable[[Run], Command]:
+    """Declares a command. The function's docstring is its help."""
+    return lambda run: Command(name, arguments, role, run, **traits)

@@ -14,7 +14,8 @@ from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
 from bot.commands.registry import Call, Refusal
-from bot.github import Forbidden, Role
+from bot.github.errors import Forbidden
+from bot.github.roles import Role
 from bot.store import Session, answers, given_commands, jobs
 from bot.store.tables import GivenCommand, Repository
 from training_data.people import is_bot
@@ -53,24 +54,25 @@ def note_commands(
 
 def run_commands(context: Context, number: int) -> None:
     role_of = cache(context.remote.role)
-    for given in _given_on(context, number, "new"):
+    for given in context.database.query(given_commands.find, context.repository.id, number=number, state="new"):
         issue = context.knowledge.thread(number)
         if issue is None or context.repository.config.mode == "off" or not context.remote.has_credentials:
-            _change(context, given, state="done")
+            context.database.commit(given_commands.change, given, state="done")
         else:
             _run(context, given, issue, role_of)
 
 
 def acknowledge_commands(context: Context, number: int) -> None:
     """Each comment gets a reaction if a command in it worked, and at most one reply."""
-    for comment_id, same_comment in groupby(_given_on(context, number, "ran"), lambda given: given.comment_id):
+    ran = context.database.query(given_commands.find, context.repository.id, number=number, state="ran")
+    for comment_id, same_comment in groupby(ran, lambda given: given.comment_id):
         together = list(same_comment)
         with suppress(Forbidden):  # as on a locked issue; the command itself has been carried out
             if any(given.succeeded for given in together):
                 context.remote.react(comment_id, "+1")
             _reply(context, together)
         for given in together:
-            _change(context, given, state="done")
+            context.database.commit(given_commands.change, given, state="done")
 
 
 def report_retrain(session: Session, repository: Repository, report: str) -> None:
@@ -97,8 +99,7 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
         is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()
         if not (command.role is Role.NONE or is_reporter or role_of(given.author) >= command.role):
             raise Refusal(f"`/{command.name}` is for the {command.who}. Ask a maintainer to give it.")
-        with context.database.write() as session:
-            answer = answers.ensure(session, given.repository_id, given.number)
+        answer = context.database.commit(answers.ensure, given.repository_id, given.number)
         call = Call(given, issue, answer, may_write=not (given.quiet or context.dry_because))
         reply, succeeded = command.run(context, call), True
     except Refusal as refusal:
@@ -107,7 +108,9 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
     is_explanation = succeeded and command and command.explains and context.may_explain
     is_acknowledged = not given.quiet and (is_explanation or not context.dry_because)
     if given.state == "new":
-        _change(context, given, succeeded=succeeded, reply=reply, state="ran" if is_acknowledged else "done")
+        context.database.commit(
+            given_commands.change, given, succeeded=succeeded, reply=reply, state="ran" if is_acknowledged else "done"
+        )
     elif is_acknowledged:  # it waits for its result
         context.remote.react(given.comment_id, "eyes")
 
@@ -120,26 +123,13 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
     if any(c.body.startswith(marker) and context.remote.is_mine(c) for c in context.remote.comments(first.number)):
         return
     if first.replied_at is None and all(_is_open_to_anyone(given) for given in together if given.reply):
-        with context.database.read() as session:
-            recent = given_commands.replies_since(
-                session, first.repository_id, first.author, now() - timedelta(hours=1)
-            )
-        if recent >= REPLIES_PER_HOUR:
+        hour_ago = now() - timedelta(hours=1)
+        if context.database.query(given_commands.replies_since, first, hour_ago) >= REPLIES_PER_HOUR:
             return
-        _change(context, first, replied_at=now())
+        context.database.commit(given_commands.change, first, replied_at=now())
     context.remote.create_comment(first.number, f"{marker}\n" + "\n\n".join(replies))
 
 
 def _is_open_to_anyone(given: GivenCommand) -> bool:
     command = COMMANDS.get(given.name)
     return not (given.succeeded and command and command.role is not Role.NONE and not command.reporter_too)
-
-
-def _given_on(context: Context, number: int, state: str) -> list[GivenCommand]:
-    with context.database.read() as session:
-        return given_commands.find(session, context.repository.id, number=number, state=state)
-
-
-def _change(context: Context, given: GivenCommand, **values: object) -> None:
-    with context.database.write() as session:
-        given_commands.change(session, given, **values)

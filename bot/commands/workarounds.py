@@ -3,8 +3,8 @@
 import re
 
 from bot.answering.context import Context
-from bot.commands.registry import Call, Command, Refusal
-from bot.github import Role
+from bot.commands.registry import Call, Refusal, command
+from bot.github.roles import Role
 from bot.ingest import threads
 from bot.store import answers, corrections
 from bot.store.corrections import Kind
@@ -15,7 +15,9 @@ from training_data.records import Post
 _LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?")
 
 
+@command("workaround", "[comment link or text]", Role.TRIAGE, corrects=True, takes_lines_below=True)
 def pin(context: Context, call: Call) -> None:
+    """Pins it, or the comment above. It is quoted first for this issue and its duplicates."""
     argument = call.given.argument
     if _LINK.fullmatch(argument):
         number, post = _linked_post(context, call)
@@ -28,7 +30,9 @@ def pin(context: Context, call: Call) -> None:
         _record(context, call, "pin", call.issue.number, _comment_above(call).url)
 
 
+@command("not-workaround", "[comment link]", Role.TRIAGE, corrects=True)
 def ban(context: Context, call: Call) -> None:
+    """Never quotes it again, and takes it out of the comments that do. With no link: the one quoted here."""
     if _LINK.fullmatch(call.given.argument):
         number, post = _linked_post(context, call)
         _record(context, call, "ban", number, post.url)
@@ -84,22 +88,4 @@ def _comment_above(call: Call) -> Post:
     raise Refusal("There is no comment above to pin. Write the advice, or a comment's link, after `/workaround`.")
 
 
-COMMANDS = (
-    Command(
-        "workaround",
-        "[comment link or text]",
-        "Pins it, or the comment above. It is quoted first for this issue and its duplicates.",
-        Role.TRIAGE,
-        pin,
-        corrects=True,
-        takes_lines_below=True,
-    ),
-    Command(
-        "not-workaround",
-        "[comment link]",
-        "Never quotes it again, and takes it out of the comments that do. With no link: the one quoted here.",
-        Role.TRIAGE,
-        ban,
-        corrects=True,
-    ),
-)
+COMMANDS = (pin, ban)

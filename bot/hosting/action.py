@@ -13,7 +13,8 @@ from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.running import report_retrain
 from bot.errors import UserError
-from bot.github import SETTINGS_PATH, Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
+from bot.github.errors import Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
+from bot.github.remote import SETTINGS_PATH
 from bot.ingest import events
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event, parse_event
@@ -98,8 +99,7 @@ def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delive
     """Before the sync, which would take the event's commands for old ones."""
     repository, number = mirror.repository, event.issue.number
     if name == "issue_comment":
-        with mirror.database.write() as session:
-            given_commands.drop_quiet(session, repository.id, event.comment.id)
+        mirror.database.commit(given_commands.drop_quiet, repository.id, event.comment.id)
     events.handle(name, event, delivery)
     if name == "issues" and event.action in ("deleted", "transferred"):
         return
@@ -129,21 +129,18 @@ def _replay_other_issues(service: Service, repository: Repository, number: int |
     affordable = max(budget.left // 2, 5)
     for key in others[:affordable]:
         _finish(service, key, must=False)
-    with service.database.write() as session:
-        jobs.put_off(session, others[affordable:], now() + PATIENCE)
+    service.database.commit(jobs.put_off, others[affordable:], now() + PATIENCE)
 
 
 def _pending_issue_jobs(service: Service) -> list[str]:
-    with service.database.read() as session:
-        return [job.key for job in jobs.pending(session, "issue") if job.run_at <= now()]
+    return [job.key for job in service.database.query(jobs.pending, "issue") if job.run_at <= now()]
 
 
 def _finish(service: Service, key: str, *, must: bool = True) -> None:
     deadline = now() + PATIENCE
     while job := jobs.claim(service.database, key, even_if_early=True):
         run(service, job)
-        with service.database.read() as session:
-            after = jobs.find(session, key)
+        after = service.database.query(jobs.find, key)
         if after is None or after.state == "done" or not must:
             return
         if (after.error or "").startswith(Forbidden.__name__):
@@ -154,8 +151,7 @@ def _finish(service: Service, key: str, *, must: bool = True) -> None:
 
 
 def _retrain_if_asked(service: Service, repository: Repository, number: int) -> None:
-    with service.database.read() as session:
-        is_asked = given_commands.find(session, repository.id, number=number, state="waiting")
+    is_asked = service.database.query(given_commands.find, repository.id, number=number, state="waiting")
     if is_asked:
         report = describe(train_and_store(service.database, repository.id))
         with service.database.write() as session:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from bot.errors import UserError
-from bot.github import SETTINGS_PATH, Forbidden, GitHub, GitHubError
+from bot.github.client import GitHub
+from bot.github.errors import Forbidden, GitHubError
+from bot.github.remote import SETTINGS_PATH
 from bot.hosting.manifest import EVENTS
 from bot.service import Service
 from bot.settings.environment import Settings

@@ -13,7 +13,9 @@ from urllib.parse import quote
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
 
-from bot.github import SETTINGS_PATH, GitHub, GitHubError
+from bot.github.client import GitHub
+from bot.github.errors import GitHubError
+from bot.github.remote import SETTINGS_PATH
 from bot.ingest.events import HANDLERS
 from bot.settings.environment import CREDENTIALS_FILE, Settings
 from bot.web.filters import style_sheet

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.github import NotFound
+from bot.github.errors import NotFound
 from bot.ingest import threads
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
@@ -138,8 +138,7 @@ def _switch_on(event: Event, delivery: Delivery) -> Mirror:
         remote = delivery.mirror_of(repository).remote
         with suppress(NotFound):  # a late event carries the old name, so GitHub is asked which is right
             name = remote.info().name if remote.has_credentials else name
-        with delivery.database.write() as session:
-            repositories.rename(session, repository, name)
+        delivery.database.commit(repositories.rename, repository, name)
     return delivery.mirror_of(repository)
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import structlog
 
-from bot.github import Forbidden, Gone, IsPullRequest, Moved, NotFound, Remote
+from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
+from bot.github.remote import Remote
 from bot.ingest import threads
 from bot.settings.repository import ConfigError, parse_config
 from bot.store import issues, jobs, repositories
@@ -25,8 +26,7 @@ class Mirror:
     note_commands: Callable[..., None]  # `commands.running.note_commands`, from a package above this one
 
     def save(self, found: Sequence[Issue]) -> issues.Changes:
-        with self.database.write() as session:
-            return threads.save(session, self.repository, found)
+        return self.database.commit(threads.save, self.repository, found)
 
     def with_originals(self, found: Sequence[Issue]) -> list[Issue]:
         """Adds which issue each "closed as duplicate" names. Only GraphQL tells."""
@@ -35,8 +35,7 @@ class Mirror:
         return [replace(issue, duplicate_of=originals.get(issue.number)) for issue in found]
 
     def delete_issue(self, number: int) -> None:
-        with self.database.write() as session:
-            threads.delete_issue(session, self.repository, number)
+        self.database.commit(threads.delete_issue, self.repository, number)
 
     def refresh_issue(self, number: int) -> bool:
         """Whether the store had to change."""
@@ -53,8 +52,7 @@ class Mirror:
         with suppress(NotFound, Gone, Moved):
             comments = self.remote.comments(number)
             hidden = self.remote.hidden_comments(number) | {comment.id for comment in comments if comment.hidden}
-            with self.database.write() as session:
-                return bool(threads.save_thread(session, self.repository, number, comments, hidden).touched)
+            return bool(self.database.commit(threads.save_thread, self.repository, number, comments, hidden).touched)
         return False
 
     def refresh_settings(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from bot.clock import now
-from bot.github import GitHub, NotFound, Page, Unsupported
+from bot.github.client import GitHub
+from bot.github.errors import NotFound, Unsupported
+from bot.github.paging import Page
 from bot.ingest import threads
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
@@ -19,8 +21,7 @@ OnPage = Callable[[str, int], None]
 
 def locate(database: Database, github: GitHub, name: str) -> Repository:
     """The stored repository of that name, with GitHub's id, and with its present name if it has been renamed."""
-    with database.read() as session:
-        known = repositories.by_name(session, name)
+    known = database.query(repositories.by_name, name)
     ids = (known.github_id, known.installation_id) if known else (None, None)
     info = github.repository(known.name if known else name, *ids).info()
     with database.write() as session:
@@ -46,8 +47,7 @@ def sync(mirror: Mirror, on_page: OnPage = lambda *_: None, *, catch_up: bool = 
         on_page("issues", len(found))
     for comments in _comment_pages(mirror, threads_since):
         take_in_listed(mirror, comments.items, act_since)
-        with database.write() as session:
-            repositories.change(session, repository, comments_cursor=comments.resume_from)
+        database.commit(repositories.change, repository, comments_cursor=comments.resume_from)
         on_page("comments", len(comments.items))
     with database.write() as session:
         repositories.change(session, repository, synced_at=now())

@@ -79,8 +79,7 @@ def _load(
     database: Database, repository_id: int, model_id: int | None, revision: int, policy: Policy
 ) -> tuple[Model, int]:
     """The model, and the revision that it knows the repository up to."""
-    with database.read() as session:
-        stored = versions.find(session, model_id)
+    stored = database.query(versions.find, model_id)
     if stored:
         try:
             return versions.load(database, stored.id), stored.revision
@@ -90,11 +89,9 @@ def _load(
 
 
 def _catch_up(database: Database, model: Model, repository_id: int, revision: int) -> None:
-    with database.read() as session:
-        changed = issues.changed_since(session, repository_id, revision)
+    changed = database.query(issues.changed_since, repository_id, revision)
     for numbers in issues.batches(changed):
-        with database.read() as session:
-            present = issues.threads(session, repository_id, numbers)
+        present = database.query(issues.threads, repository_id, numbers)
         for issue in present:
             model.update(issue)
         for number in set(numbers) - {issue.number for issue in present}:

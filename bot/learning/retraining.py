@@ -33,8 +33,7 @@ def train_and_store(database: Database, repository_id: int, watch: Watch = iter)
     thread = partial(issues.thread, database, repository_id)
     result = retrain(lambda: watch(issues.history(database, repository_id)), thread, current, policy, corrected)
     stored = versions.store(database, repository, result)
-    with database.write() as session:
-        repositories.change(session, repository, trained_at=now())
+    database.commit(repositories.change, repository, trained_at=now())
     return stored
 
 

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.errors import UserError
-from bot.github import Credentials
+from bot.github.auth import Credentials
 
 CREDENTIALS_FILE = "credentials.env"
 

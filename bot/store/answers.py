@@ -38,7 +38,7 @@ def find(session: Session, repository_id: int, number: int) -> Answer | None:
     return session.get(Answer, (repository_id, number))
 
 
-def ensure(session: Session, repository_id: int, number: int, **initial: Any) -> Answer:
+def ensure(session: Session, repository_id: int, number: int, /, **initial: Any) -> Answer:
     key = {"repository_id": repository_id, "number": number}
     session.execute(upsert(session, Answer).values(**key, **initial).on_conflict_do_nothing())
     return session.get_one(Answer, (repository_id, number))

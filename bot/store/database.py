@@ -2,10 +2,10 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from alembic import command
 from alembic.config import Config as AlembicConfig
@@ -22,6 +22,9 @@ from bot.settings.environment import Settings, reveal
 # Shorter than the ten seconds that GitHub waits for a webhook's answer.
 WAIT_SECONDS = 8
 MIGRATION_LOCK = 0x5EE217
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Database:
@@ -40,6 +43,16 @@ class Database:
         engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
         with self._turn_to_write(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
+
+    def query(self, step: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """One reading step, in a session of its own."""
+        with self.read() as session:
+            return step(session, *args, **kwargs)
+
+    def commit(self, step: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """One writing step, in a transaction of its own."""
+        with self.write() as session:
+            return step(session, *args, **kwargs)
 
     def migrate(self) -> None:
         config = AlembicConfig()

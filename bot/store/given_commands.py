@@ -19,22 +19,23 @@ def add(session: Session, **values: Any) -> bool:
     return session.scalar(insert.returning(GivenCommand.id)) is not None
 
 
-def find(session: Session, repository_id: int, **columns: object) -> list[GivenCommand]:
+def find(session: Session, repository_id: int, /, **columns: object) -> list[GivenCommand]:
     """In the order in which they were given."""
     query = select(GivenCommand).filter_by(repository_id=repository_id, **columns)
     return list(session.scalars(query.order_by(GivenCommand.given_at, GivenCommand.comment_id, GivenCommand.id)))
 
 
-def change(session: Session, given: GivenCommand, **values: object) -> None:
+def change(session: Session, given: GivenCommand, /, **values: object) -> None:
     """Only while it is in the state in which it was read: its comment may have been deleted since."""
     session.execute(update(GivenCommand).filter_by(id=given.id, state=given.state).values(values))
     for column, value in values.items():
         setattr(given, column, value)
 
 
-def replies_since(session: Session, repository_id: int, author: str, moment: datetime) -> int:
-    theirs = select(func.count()).select_from(GivenCommand).filter_by(repository_id=repository_id, author=author)
-    return session.scalar(theirs.where(GivenCommand.replied_at > moment)) or 0
+def replies_since(session: Session, given: GivenCommand, moment: datetime) -> int:
+    """How many replies its author has had in that repository."""
+    replied = select(func.count()).select_from(GivenCommand).where(GivenCommand.replied_at > moment)
+    return session.scalar(replied.filter_by(repository_id=given.repository_id, author=given.author)) or 0
 
 
 def empty(session: Session, repository_id: int, number: int, comment_id: int) -> None:

@@ -71,7 +71,7 @@ def rename(session: Session, repository: Repository, name: str) -> None:
     change(session, repository, name=name, name_key=name.lower())
 
 
-def change(session: Session, repository: Repository, **values: Any) -> None:
+def change(session: Session, repository: Repository, /, **values: Any) -> None:
     """Updates only these columns, so that a copy that was read earlier overwrites nothing else."""
     session.execute(update(Repository).filter_by(id=repository.id).values(values))
     for column, value in values.items():

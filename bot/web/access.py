@@ -14,8 +14,7 @@ from bot.store import sign_ins
 
 def signing_key(service: Service) -> bytes:
     """The same in every web process. A new password signs everyone out."""
-    with service.database.write() as store:
-        stored = sign_ins.cookie_secret(store)
+    stored = service.database.commit(sign_ins.cookie_secret)
     return hmac.digest(stored.encode(), (reveal(service.settings.admin_password) or "").encode(), hashlib.sha256)
 
 
@@ -38,15 +37,13 @@ def access_routes(service: Service) -> Blueprint:
             return render_template("sign_in.html")
         address = request.remote_addr or ""
         # The attempt is counted before the password is looked at, so guessing in parallel gains nothing.
-        with service.database.write() as store:
-            may_try = sign_ins.count_attempt(store, address)
+        may_try = service.database.commit(sign_ins.count_attempt, address)
         if not may_try:
             problem = "Too many wrong passwords. Try again in 15 minutes."
             return render_template("sign_in.html", problem=problem), HTTPStatus.TOO_MANY_REQUESTS
         if not hmac.compare_digest(request.form.get("password", "").encode(), password.encode()):
             return render_template("sign_in.html", problem="That is not the password."), HTTPStatus.UNAUTHORIZED
-        with service.database.write() as store:
-            sign_ins.clear_attempts(store, address)
+        service.database.commit(sign_ins.clear_attempts, address)
         session.clear()
         session.permanent = session["signed_in"] = True
         return redirect(url_for("pages.home"))

@@ -32,8 +32,7 @@ def health_routes(service: Service) -> Blueprint:
     @routes.get("/readyz")
     def ready() -> ResponseReturnValue:
         try:
-            with service.database.read() as session:
-                problem = "the queue is stuck" if jobs.longest_wait(session) > STUCK_AFTER else None
+            problem = "the queue is stuck" if service.database.query(jobs.longest_wait) > STUCK_AFTER else None
         except DatabaseError:
             problem = "the database is unreachable"
         return {"status": problem or "ok"}, HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK

@@ -115,8 +115,7 @@ class Pages:
             )
 
     def retry(self, repository_id: int, job_id: int) -> ResponseReturnValue:
-        with self._service.database.write() as session:
-            jobs.retry(session, job_id)
+        self._service.database.commit(jobs.retry, job_id)
         flash("The job is back in the queue.")
         return redirect(url_for(".status", repository_id=repository_id))
 

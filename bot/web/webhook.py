@@ -45,8 +45,7 @@ def webhook_routes(service: Service, secret: str, wake: Callable[[], None]) -> B
         if event not in events.HANDLERS:
             return {"status": "ignored"}, HTTPStatus.ACCEPTED
         try:
-            with service.database.write() as session:
-                jobs.add_delivery(session, guid, event, payload)
+            service.database.commit(jobs.add_delivery, guid, event, payload)
         except DatabaseError as error:
             log.error("could not store the delivery", delivery=guid, error=type(error).__name__)
             abort(HTTPStatus.SERVICE_UNAVAILABLE, "The delivery could not be stored")

@@ -8,7 +8,7 @@ from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
 from bot.clock import now
 from bot.commands.running import acknowledge_commands, report_retrain, run_commands
-from bot.github import GitHubError, Gone, Moved
+from bot.github.errors import GitHubError, Gone, Moved
 from bot.ingest import events
 from bot.ingest.payloads import parse_event
 from bot.ingest.sync import locate, sync
@@ -38,8 +38,7 @@ def _issue(service: Service, job: Job) -> None:
     """All writing on one issue happens in this one job, so no two workers ever write there at once."""
     context = service.context(_repository(service, job), lambda: await_turn_to_write(service, job))
     number = job.payload["number"]
-    with context.database.read() as session:
-        answer = answers.find(session, context.repository.id, number)
+    answer = context.database.query(answers.find, context.repository.id, number)
     try:
         if answer and answer.in_doubt and context.remote.has_credentials:
             look_for_comment(context, answer)  # commands need to know what is listed
@@ -67,8 +66,7 @@ def _sync(service: Service, job: Job) -> None:
     repository = locate(service.database, service.github, _repository(service, job).name)
     sync(service.mirror(repository), leave_room_for_triage)
     if repository.model_id is None:
-        with service.database.write() as session:
-            jobs.add(session, "retrain", repository)
+        service.database.commit(jobs.add, "retrain", repository)
 
 
 def _retrain(service: Service, job: Job) -> None:
@@ -91,8 +89,7 @@ def _retrain(service: Service, job: Job) -> None:
 
 def _retrain_failed(service: Service, job: Job) -> None:
     if repository := service.repository(job.repository_id):
-        with service.database.write() as session:
-            report_retrain(session, repository, "The retrain failed, and the last model stays in use.")
+        service.database.commit(report_retrain, repository, "The retrain failed, and the last model stays in use.")
 
 
 def _repository(service: Service, job: Job) -> Repository:

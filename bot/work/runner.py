@@ -6,7 +6,7 @@ from datetime import timedelta
 import structlog
 
 from bot.clock import now
-from bot.github import GitHubError, RateLimited, Unavailable
+from bot.github.errors import GitHubError, RateLimited, Unavailable
 from bot.service import Service
 from bot.store import DatabaseUnavailableError, jobs, pacing
 from bot.store.tables import Job
@@ -26,8 +26,7 @@ log = structlog.get_logger(__name__)
 def drain(service: Service, lane: jobs.Lane) -> None:
     """Runs jobs in this thread until none is due. For the demo, which has no worker."""
     while True:
-        with service.database.read() as session:
-            due = jobs.due(session, lane, 1)
+        due = service.database.query(jobs.due, lane, 1)
         if not due:
             return
         if job := jobs.claim(service.database, due[0].key):
@@ -45,8 +44,7 @@ def run(service: Service, job: Job) -> None:
         except Exception as error:
             _after_failure(service, job, error)
         else:
-            with service.database.write() as session:
-                jobs.finish(session, job)
+            service.database.commit(jobs.finish, job)
             log.info("job done", seconds=round(time.monotonic() - started, 3))
 
 
@@ -66,6 +64,5 @@ def _after_failure(service: Service, job: Job, error: Exception) -> None:
             jobs.postpone(session, job, now() + delay, message, counts=True)
     else:
         log.error("job parked", error=message, exc_info=not isinstance(error, GitHubError))
-        with service.database.write() as session:
-            jobs.park(session, job, message)
+        service.database.commit(jobs.park, job, message)
         HANDLERS[job.kind].give_up(service, job)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import structlog
 
 from bot.clock import now
-from bot.github import GitHubError
+from bot.github.errors import GitHubError
 from bot.service import Service
 from bot.store import jobs, repositories
 

@@ -48,19 +48,16 @@ class Sweeper:
 
     def _sweep(self) -> None:
         lost_before = now() - jobs.PUBLISH_AGAIN_AFTER
-        with self._database.read() as session:
-            due = jobs.due(session, self._lane, PUBLISHED_AT_ONCE[self._lane])
+        due = self._database.query(jobs.due, self._lane, PUBLISHED_AT_ONCE[self._lane])
         if keys := [job.key for job in due if not job.published_at or job.published_at < lost_before]:
-            with self._database.write() as session:
-                keys = jobs.mark_published(session, keys, lost_before)
+            keys = self._database.commit(jobs.mark_published, keys, lost_before)
         while keys and self._publish(keys[0]):
             del keys[0]
         for key in keys:
             if self._run_in_place:
                 self._run_in_place(key)
             else:
-                with self._database.write() as session:
-                    jobs.mark_unpublished(session, key)  # for a worker's sweeper to find
+                self._database.commit(jobs.mark_unpublished, key)  # for a worker's sweeper to find
 
     def _publish(self, key: str) -> bool:
         try:

@@ -76,8 +76,7 @@ class Worker:
     def _run_job(self, key: str) -> None:
         lane, database = jobs.lane_of(key), self._service.database
         if self._stopping.is_set() or not self._turns[lane].acquire(blocking=lane == "quick"):
-            with database.write() as session:
-                jobs.mark_unpublished(session, key)  # for the next sweep, and perhaps another worker
+            database.commit(jobs.mark_unpublished, key)  # for the next sweep, and perhaps another worker
             return
         try:
             if not self._stopping.is_set() and (job := jobs.claim(database, key)):

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.github import Credentials, GitHub
+from bot.github.auth import Credentials
+from bot.github.client import GitHub
 
 
 @pytest.fixture

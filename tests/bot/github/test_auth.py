@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bot.github import BadCredentials, Credentials, GitHub, GitHubError, NotFound, Rejected, Unavailable
+from bot.github.auth import Credentials
+from bot.github.client import GitHub
+from bot.github.errors import BadCredentials, GitHubError, NotFound, Rejected, Unavailable
 from tests.fake_github import FakeGitHub
 
 

@@ -5,18 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.github import (
-    BadCredentials,
-    Credentials,
-    Forbidden,
-    GitHub,
-    GitHubError,
-    Gone,
-    NotFound,
-    RateLimited,
-    Rejected,
-    Unavailable,
-)
+from bot.github.auth import Credentials
+from bot.github.client import GitHub
+from bot.github.errors import BadCredentials, Forbidden, GitHubError, Gone, NotFound, RateLimited, Rejected, Unavailable
 from tests.harness import free_port
 
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from bot.github import Forbidden, Gone, IsPullRequest, Moved, RateLimited, Role, Unavailable
+from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, RateLimited, Unavailable
+from bot.github.roles import Role
 
 JSON = {"Content-Type": "application/json"}
 

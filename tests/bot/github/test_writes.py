@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bot.github import Moved, RateLimited, Unavailable
+from bot.github.errors import Moved, RateLimited, Unavailable
 
 # name -> the call, and the request that it must send
 WRITES = {

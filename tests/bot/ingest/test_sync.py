@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from bot.clock import now
-from bot.github import Unavailable
+from bot.github.errors import Unavailable
 from bot.store import issues, jobs
 from bot.store.tables import Base, Job, Repository
 from bot.work.schedule import queue_due_work
