@@ -10,27 +10,15 @@ from typing import Any
 import click
 
 # Each command's module is imported only when it runs, because scikit-learn takes seconds to load.
-_COMMANDS = {
-    "demo": "demo:demo",
-    "backtest": "backtest:backtest",
-    "import": "ingest:import_",
-    "sync": "ingest:sync",
-    "train": "ingest:train",
-    "check": "queries:check",
-    "errors": "queries:errors",
-    "workarounds": "queries:workarounds",
-    "setup": "hosting:setup",
-    "doctor": "hosting:doctor",
-    "serve": "hosting:serve",
-    "action": "hosting:action",
-    "worker": "hosting:worker",
-    "beat": "hosting:beat",
-    "migrate": "maintenance:migrate",
-    "models": "maintenance:models",
-    "jobs": "maintenance:jobs",
-    "forget": "maintenance:forget",
-    "config": "maintenance:config",
+_FUNCTIONS = {
+    "demo": ("demo",),
+    "backtest": ("backtest",),
+    "ingest": ("import_", "sync", "train"),
+    "queries": ("check", "errors", "workarounds"),
+    "hosting": ("setup", "doctor", "serve", "action", "worker", "beat"),
+    "maintenance": ("migrate", "models", "jobs", "forget", "config"),
 }
+_COMMANDS = {name.removesuffix("_"): (module, name) for module, names in _FUNCTIONS.items() for name in names}
 
 
 class _Seenit(click.Group):
@@ -40,7 +28,7 @@ class _Seenit(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module, _, name = _COMMANDS[cmd_name].partition(":")
+        module, name = _COMMANDS[cmd_name]
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
         return command
 

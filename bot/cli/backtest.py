@@ -1,7 +1,6 @@
 """`seenit backtest`."""
 
 import json
-from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,14 +22,13 @@ from training_data.links import repository_of
 from training_data.records import Issue
 
 SAMPLES_SHOWN = 3
+_FILE_OR_STDOUT = click.Path(path_type=Path, allow_dash=True)
 
 
 @click.command()
 @click.argument("source", metavar="PATH|OWNER/NAME")
 @click.option("--since", metavar="TIME", help="Answer only issues filed from then on, such as 2025-01-31.")
-@click.option(
-    "--predictions", type=click.Path(path_type=Path, allow_dash=True), help="Write a JSON line for each issue."
-)
+@click.option("--predictions", type=_FILE_OR_STDOUT, help="Write a JSON line for each issue.")
 @click.option("--html", type=click.Path(path_type=Path), help="Write a report that is one self-contained page.")
 def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None) -> None:
     """Replay a tracker, and report what would have been said and how often rightly.
@@ -45,9 +43,9 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
     total = sum(not start or issue.created_at >= start for issue in tracker)
     rows = list(watched(replay(tracker, start, config.policy), "Replaying", total))
     card = score(rows, tracker)
-    with click.open_file(predictions, "w", encoding="utf-8") if predictions else nullcontext() as file:
-        for row in rows if file else ():
-            click.echo(json.dumps(_prediction(row)), file)
+    if predictions:
+        with click.open_file(predictions, "w", encoding="utf-8") as file:
+            file.writelines(f"{json.dumps(_prediction(row))}\n" for row in rows)
     if str(predictions) != "-":
         _show_summary(name, rows, card, config)
     if html:
@@ -59,9 +57,8 @@ def _time(text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text.strip().upper())
     except ValueError:
-        raise UserError(
-            f"--since {text}: write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
-        ) from None
+        advice = "write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
+        raise UserError(f"--since {text}: {advice}") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -100,29 +97,19 @@ def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Conf
         return f"{part:,} ({part / whole:.0%})" if whole else str(part)
 
     say(f"{name}: {counted(card.issues, 'issue')} replayed, each knowing only what came before it.\n", bold=True)
-    show_table(
-        ["Setting", "Comments", "Named a duplicate later marked", "Carried a workaround"],
-        (
-            [
-                f"{setting}{' (in force)' if setting == config.eagerness else ''}",
-                with_share(tally.comments, card.issues),
-                with_share(tally.named_a_duplicate, tally.comments),
-                tally.with_workaround,
-            ]
-            for setting, tally in card.tallies.items()
-        ),
-    )
+    table = []
+    for setting, tally in card.tallies.items():
+        label = f"{setting} (in force)" if setting == config.eagerness else setting
+        spoke, named = with_share(tally.comments, card.issues), with_share(tally.named_a_duplicate, tally.comments)
+        table.append([label, spoke, named, tally.with_workaround])
+    show_table(["Setting", "Comments", "Named a duplicate later marked", "Carried a workaround"], table)
     if card.has_enough_marks:
-        say(
-            f"\nOf {card.duplicates:,} marked duplicates, {with_share(card.found, card.duplicates)} had their "
-            f"original in the first three."
-        )
+        found = with_share(card.found, card.duplicates)
+        say(f"\nOf {card.duplicates:,} marked duplicates, {found} had their original in the first three.")
         say("People mark fewer than half of all true duplicates, so the shares above are a floor.")
     else:
-        say(
-            f"\nThere are too few marks to judge by ({counted(card.duplicates, 'marked duplicate')}). Read the "
-            f"comments instead."
-        )
+        marks = counted(card.duplicates, "marked duplicate")
+        say(f"\nThere are too few marks to judge by ({marks}). Read the comments instead.")
     for row in samples(rows, SAMPLES_SHOWN):
         say(f"\nOn #{row.issue.number} {row.issue.title}\n", bold=True)
         show_markdown(render_comment(row.issue, row.verdict, config) or "")

@@ -22,10 +22,8 @@ def demo(web: bool, port: int) -> None:
     It needs no token and no network, and leaves nothing behind.
     """
     with run_demo() as result:
-        say(
-            f"{REPOSITORY} is a fictional tracker with {result.earlier} issues. {len(result.answered)} new ones "
-            f"arrive.\n"
-        )
+        new = len(result.answered)
+        say(f"{REPOSITORY} is a fictional tracker with {result.earlier} issues. {new} new ones arrive.\n")
         for issue, answer in result.answered:
             if verdict := answers.verdict_of(answer):
                 show_answer(issue, verdict, answer.body)

@@ -40,10 +40,9 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     """
     service = Service(load_settings())
     found = watched(chain.from_iterable(map(read_export, paths)), "Importing")
-    for repository, read, changed in importing.import_issues(
-        service.database, found, repo, service.settings.github_site
-    ):
-        _index(service, repository)
+    imported = importing.import_issues(service.database, found, repo, service.settings.github_site)
+    for repository, read, changed in imported:
+        retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
         say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")
 
 
@@ -56,7 +55,7 @@ def sync(name: str) -> None:
     """
     service = Service(load_settings().with_any_token())
     repository, fetched = sync_with_progress(service, name)
-    _index(service, repository)
+    retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
     stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
     say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
@@ -67,16 +66,12 @@ def sync(name: str) -> None:
 def train(repo: str | None) -> None:
     """Retrain, and keep the new model only if it is no worse."""
     service, repository = open_repository(repo)
-    with service.database.write() as session:
-        total = issues.count(session, repository.id)
-        job = jobs.add_and_hold(session, "retrain", repository)
+    job = service.database.commit(jobs.add_and_hold, "retrain", repository)
     if job is None:
         raise UserError(f"{repository.name} is being retrained already: wait for that to finish")
     try:
         with holding(service, job):
-            stored = retraining.train_and_store(
-                service.database, repository.id, lambda found: watched(found, "Reading", total)
-            )
+            stored = retraining.train_and_store(service.database, repository.id, _watch(service, repository, "Reading"))
     finally:
         service.database.commit(jobs.finish, job)
     service.database.commit(report_retrain, repository, retraining.describe(stored))
@@ -112,6 +107,6 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
                 time.sleep(max(wait.total_seconds(), 0))
 
 
-def _index(service: Service, repository: Repository) -> None:
+def _watch(service: Service, repository: Repository, description: str) -> retraining.Watch:
     total = service.database.query(issues.count, repository.id)
-    retraining.index_if_needed(service.database, repository.id, lambda found: watched(found, "Indexing", total))
+    return lambda found: watched(found, description, total)

@@ -37,11 +37,10 @@ def models(repo: str | None, as_json: bool, rollback: int | None) -> None:
     if rollback is not None:
         target = service.database.commit(versions.roll_back, repository, rollback or None)
         click.echo(f"{repository.name} now uses version {target.version}.", err=as_json)
-    stored = service.database.query(versions.listed, repository.id)
     rows = [
         {"version": model.version, "created_at": model.created_at.isoformat(timespec="seconds"), "reason": model.reason}
         | {"state": "in use" if model.id == repository.model_id else model.state, **model.figures}
-        for model in stored
+        for model in service.database.query(versions.listed, repository.id)
     ]
     if as_json:
         for row in rows:
@@ -69,9 +68,8 @@ def jobs(ids: tuple[int, ...], retry_all: bool, as_json: bool) -> None:
         for job in parked.values():
             say_json({"id": job.id, "key": job.key, "attempts": job.attempts, "error": job.error})
     elif parked:
-        show_table(
-            ["ID", "Job", "Tries", "Error"], ([job.id, job.key, job.attempts, job.error] for job in parked.values())
-        )
+        rows = ([job.id, job.key, job.attempts, job.error] for job in parked.values())
+        show_table(["ID", "Job", "Tries", "Error"], rows)
     else:
         say("No job is parked.")
 

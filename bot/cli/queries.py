@@ -22,7 +22,8 @@ from training_data.exports import looks_like_export, parse_export, read_export
 from training_data.github_json import MAX_NUMBER
 from training_data.records import Issue
 
-WORTH_SHOWING = 0.1  # a match that the gate is less sure of is only the nearest, not near
+WORTH_SHOWING = 0.1  # a match with less confidence than this is probably unrelated
+_COUNT = click.IntRange(1)
 
 
 @click.command()
@@ -48,10 +49,8 @@ def check(source: Path, repo: str | None, as_json: bool) -> None:
 @repo_option
 @json_option
 @click.option("--markdown", is_flag=True, help="Write a known-issues page.")
-@click.option(
-    "--min-issues", type=click.IntRange(1), default=2, show_default=True, help="How often an error must recur."
-)
-@click.option("--limit", type=click.IntRange(1), help="Show only this many errors.")
+@click.option("--min-issues", type=_COUNT, default=2, show_default=True, help="How often an error must recur.")
+@click.option("--limit", type=_COUNT, help="Show only this many errors.")
 def errors(repo: str | None, as_json: bool, markdown: bool, min_issues: int, limit: int | None) -> None:
     """List the recurring errors, with their issues and best workaround."""
     if as_json and markdown:
@@ -117,9 +116,8 @@ def _reports_in(source: Path) -> Iterable[Issue]:
     """All are read before any is answered, so that a broken file gives an error and no half result."""
     if source.is_dir() or source.suffix.lower() in (".json", ".jsonl", ".ndjson", ".gz"):
         return list(read_export(source, drafts=True))
-    name, raw = (
-        ("standard input", sys.stdin.buffer.read()) if str(source) == "-" else (str(source), source.read_bytes())
-    )
+    name = "standard input" if str(source) == "-" else str(source)
+    raw = sys.stdin.buffer.read() if str(source) == "-" else source.read_bytes()
     if raw.startswith(gzip.compress(b"")[:2]):
         raise UserError(f"{name} is compressed: unpack it, or give a file whose name ends in .gz")
     text = raw.decode(json.detect_encoding(raw), errors="replace")

@@ -104,10 +104,7 @@ def progress() -> Progress:
 
 def watched(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     with progress() as bar:
-        task = bar.add_task(description, total=total)
-        for item in items:
-            yield item
-            bar.advance(task)
+        yield from bar.track(items, total, description=description)
 
 
 def counted(count: int, noun: str) -> str:

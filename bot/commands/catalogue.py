@@ -6,9 +6,8 @@ from bot.github.roles import Role
 
 
 def help_table() -> str:
-    return "\n".join(
-        ["| Command | Who | Does |", "| --- | --- | --- |", *(each.help_row for each in COMMANDS.values())]
-    )
+    rows = (each.help_row for each in COMMANDS.values())
+    return "\n".join(["| Command | Who | Does |", "| --- | --- | --- |", *rows])
 
 
 @command("seenit help", "", Role.NONE)

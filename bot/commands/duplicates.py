@@ -30,9 +30,8 @@ def duplicate(context: Context, call: Call) -> None:
     closes = issue.is_open and call.may_write
     with context.database.write() as session:
         # If an attempt died after closing, the earlier record already says who closed it.
-        closed_before = any(
-            row.closed_the_issue for row in corrections.find(session, given.repository_id, "duplicate", issue.number)
-        )
+        earlier = corrections.find(session, given.repository_id, "duplicate", issue.number)
+        closed_before = any(row.closed_the_issue for row in earlier)
         closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
         corrections.record(
             session, given.repository_id, "duplicate", issue.number, number, given.author, closed_the_issue=closed_by_us

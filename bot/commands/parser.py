@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -13,6 +12,7 @@ _COMMAND = re.compile(r" {0,3}/(seenit[ \t]+\S+|[a-z-]+)(?:[ \t]+(.*))?", re.IGN
 _NEGATION = re.compile(r"^/not[ _-]?(?:a[ _-])?(duplicate|workaround)\b", re.IGNORECASE)  # as people retype it
 _SLASH_LINE = re.compile(r"^( {0,3})/(?=[A-Za-z])", re.MULTILINE)
 _TAG = re.compile("\ue000(\\d{1,9})\ue001")
+_PARSER = MarkdownIt("commonmark").disable("entity")  # or a comment could forge a _TAG with HTML entities
 
 
 class Invocation(NamedTuple):
@@ -36,17 +36,12 @@ def find_commands(body: str, names: Collection[str]) -> list[Invocation]:
     return list(dict.fromkeys(found))[:MAX_COMMANDS]
 
 
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").disable("entity")  # an entity could spell a tag
-
-
 def _lines_that_open_with_a_slash(lines: list[str]) -> Iterator[int]:
     """Each slash is tagged with its line, and the parser shows which tags end up in plain text."""
     untagged = (line.replace("\ue000", " ") for line in lines)
     tagged = "\n".join(_SLASH_LINE.sub(f"\\1\ue000{place}\ue001/", line) for place, line in enumerate(untagged))
     in_html_code = False
-    for block in _parser().parse(tagged):
+    for block in _PARSER.parse(tagged):
         # Level 1 is a paragraph of the comment itself, outside any quote or list.
         for token in block.children or () if block.type == "inline" and block.level == 1 else (block,):
             if token.type in ("html_block", "html_inline"):

@@ -42,9 +42,9 @@ def note_commands(
     found = _commands_in(comment.body)
     if not found or comment.is_own or is_bot(comment) or comment.author == GHOST:
         return
-    for digest in sorted(found.keys() - _commands_in(before).keys(), key=list(found).index):
-        name, argument = found[digest]
-        if quiet and not (name in COMMANDS and COMMANDS[name].corrects):
+    known = _commands_in(before)
+    for digest, (name, argument) in found.items():
+        if digest in known or (quiet and not (name in COMMANDS and COMMANDS[name].corrects)):
             continue
         where = {"repository_id": repository.id, "number": number, "comment_id": comment.id, "digest": digest}
         what = {"name": name, "argument": argument, "author": editor or comment.author, "quiet": quiet}
@@ -108,9 +108,8 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
     is_explanation = succeeded and command and command.explains and context.may_explain
     is_acknowledged = not given.quiet and (is_explanation or not context.dry_because)
     if given.state == "new":
-        context.database.commit(
-            given_commands.change, given, succeeded=succeeded, reply=reply, state="ran" if is_acknowledged else "done"
-        )
+        state = "ran" if is_acknowledged else "done"
+        context.database.commit(given_commands.change, given, succeeded=succeeded, reply=reply, state=state)
     elif is_acknowledged:  # it waits for its result
         context.remote.react(given.comment_id, "eyes")
 

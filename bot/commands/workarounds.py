@@ -40,9 +40,8 @@ def ban(context: Context, call: Call) -> None:
     verdict = answers.verdict_of(call.answer)
     quoted = verdict.workarounds if verdict else ()
     if call.given.argument or len(quoted) != 1:
-        raise Refusal(
-            "Say which one: copy the link of the comment that it comes from, and write `/not-workaround LINK`."
-        )
+        advice = "copy the link of the comment that it comes from, and write `/not-workaround LINK`."
+        raise Refusal(f"Say which one: {advice}")
     _record(context, call, "ban", quoted[0].number, quoted[0].url)
 
 

@@ -10,7 +10,7 @@ import github
 from bot.github.auth import Credentials, Session
 from bot.github.errors import GitHubError
 from bot.github.paging import Listing, Query, linked_pages, read_page
-from bot.github.remote import Remote, RepositoryInfo, parse_repository
+from bot.github.remote import Remote, RepositoryInfo
 from bot.github.requester import StrictRequester
 
 
@@ -77,4 +77,6 @@ class GitHub:
             return self._session.send(lambda requester: read_page(requester, path, query), lambda: installation_id)
 
         for page in linked_pages(fetch):
-            yield from (parse_repository(repository, installation_id) for repository in page.data["repositories"])
+            yield from (
+                RepositoryInfo(each["id"], each["full_name"], installation_id) for each in page.data["repositories"]
+            )

@@ -60,23 +60,20 @@ def linked_pages(fetch: Fetch, query: Query | None = None) -> Iterator[Listing]:
         following = response.next_query
 
 
-def newest_first(fetch: Fetch, page: int) -> Iterator[Page[Item]]:
-    """By creation, from the given page to the end or to GitHub's cap."""
+def newest_first(fetch: Fetch) -> Iterator[Page[Item]]:
+    """By creation, to the end or to GitHub's cap."""
     try:
-        for response in linked_pages(fetch, {"sort": "created", "direction": "desc", "page": page}):
+        for response in linked_pages(fetch, {"sort": "created", "direction": "desc", "page": 1}):
             if response.data:
                 yield Page(response.data, datetime.fromisoformat(response.data[-1]["created_at"]))
     except Rejected:
         return
 
 
-def oldest_update_first(fetch: Fetch, since: datetime | None) -> Iterator[Page[Item]]:
-    """Everything updated at or after `since`."""
-    return _Changes(fetch, since).pages()
+class ChangedItems:
+    """Everything updated at or after `since`, oldest update first.
 
-
-class _Changes:
-    """Asks for the first page again and again, each time from the last update seen.
+    Asks for the first page again and again, each time from the last update seen.
 
     That never meets a page cap, and an item that changes meanwhile can't push another out of sight.
     Only a second with more than a page of updates needs later pages. Those do shift, so they are
@@ -89,9 +86,9 @@ class _Changes:
         self._overlap = SECOND  # until the server shows that its `since` includes that very second
         self._seen: set[tuple[int, datetime]] = set()
 
-    def pages(self) -> Iterator[Page[Item]]:
+    def __iter__(self) -> Iterator[Page[Item]]:
         while True:
-            since = self._since()
+            since = self._start - self._overlap if self._start else None
             responses, found_new = [], False
             for response in self._read_past_start(since):
                 responses.append(response)
@@ -104,11 +101,8 @@ class _Changes:
             if len(responses) == 1 or not found_new:
                 self._advance(since, responses[-1])
 
-    def _since(self) -> datetime | None:
-        return self._start - self._overlap if self._start else None
-
     def _read_past_start(self, since: datetime | None) -> Iterator[Listing]:
-        """Pages up to the first that reaches a later second. None is empty."""
+        """Yields pages up to the first that reaches a later second, and never an empty one."""
         query = {"sort": "updated", "direction": "asc"} | ({"since": f"{since:%Y-%m-%dT%H:%M:%SZ}"} if since else {})
         on_first_page = True
         try:

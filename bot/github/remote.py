@@ -14,7 +14,7 @@ from github.Repository import Repository
 from bot.github import graphql
 from bot.github.auth import Session
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound, Unsupported
-from bot.github.paging import Item, Listing, Page, Query, linked_pages, newest_first, oldest_update_first, read_page
+from bot.github.paging import ChangedItems, Item, Listing, Page, Query, linked_pages, newest_first, read_page
 from bot.github.requester import Redirected, StrictRequester
 from bot.github.roles import Role, parse_role
 from training_data.github_json import is_pull_request, parse_comment, parse_issue
@@ -32,10 +32,6 @@ class RepositoryInfo:
     id: int
     name: str
     installation_id: int | None
-
-
-def parse_repository(data: Item, installation_id: int | None) -> RepositoryInfo:
-    return RepositoryInfo(data["id"], data["full_name"], installation_id)
 
 
 class Remote:
@@ -61,24 +57,24 @@ class Remote:
             data = None
         if data is None or self._github_id not in (None, data["id"]):
             data = self._send(lambda requester: requester.look_up(f"/repositories/{self._github_id}"))
-        info = parse_repository(data, self._installation())
+        info = RepositoryInfo(data["id"], data["full_name"], self._installation())
         self._name, self._github_id = info.name, info.id
         return info
 
     def issue_pages(self, since: datetime | None) -> Iterator[Page[Issue]]:
         """Issues updated at or after `since`, oldest update first. One that changes meanwhile comes again."""
-        return map(_issue_page, oldest_update_first(self._list_issues, since))
+        return map(_issue_page, ChangedItems(self._list_issues, since))
 
     def comment_pages(self, since: datetime | None) -> Iterator[Page[tuple[int, Comment]]]:
         """Like `issue_pages`, with each comment's issue number. Leaves out pull requests'."""
-        return map(_comment_page, oldest_update_first(self._list_comments, since))
+        return map(_comment_page, ChangedItems(self._list_comments, since))
 
-    def newest_issue_pages(self, page: int = 1) -> Iterator[Page[Issue]]:
+    def newest_issue_pages(self) -> Iterator[Page[Issue]]:
         """Most recently filed first, a page for each request. Ends early where GitHub caps the list."""
-        return map(_issue_page, newest_first(self._list_issues, page))
+        return map(_issue_page, newest_first(self._list_issues))
 
-    def newest_comment_pages(self, page: int = 1) -> Iterator[Page[tuple[int, Comment]]]:
-        return map(_comment_page, newest_first(self._list_comments, page))
+    def newest_comment_pages(self) -> Iterator[Page[tuple[int, Comment]]]:
+        return map(_comment_page, newest_first(self._list_comments))
 
     def issue(self, number: int) -> Issue:
         """The issue without its comments."""

@@ -96,7 +96,7 @@ def _summary(service: Service, repository: Repository, number: int, comment_id: 
 
 
 def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delivery) -> None:
-    """Before the sync, which would take the event's commands for old ones."""
+    """Call this before the sync, which would mistake the event's commands for old ones and run them quietly."""
     repository, number = mirror.repository, event.issue.number
     if name == "issue_comment":
         mirror.database.commit(given_commands.drop_quiet, repository.id, event.comment.id)
@@ -151,11 +151,8 @@ def _finish(service: Service, key: str, *, must: bool = True) -> None:
 
 
 def _retrain_if_asked(service: Service, repository: Repository, number: int) -> None:
-    is_asked = service.database.query(given_commands.find, repository.id, number=number, state="waiting")
-    if is_asked:
+    if service.database.query(given_commands.find, repository.id, number=number, state="waiting"):
         report = describe(train_and_store(service.database, repository.id))
-        with service.database.write() as session:
-            report_retrain(
-                session, repository, f"{report} In the Action, only a scheduled or manual run keeps its model."
-            )
+        caveat = "In the Action, only a scheduled or manual run keeps its model."
+        service.database.commit(report_retrain, repository, f"{report} {caveat}")
         _finish(service, jobs.key_of("issue", repository, number))

@@ -27,7 +27,6 @@ from training_data.records import Issue
 
 
 class Demo(NamedTuple):
-    service: Service
     app: Flask
     password: str
     earlier: int
@@ -50,15 +49,14 @@ def run_demo() -> Iterator[Demo]:
         train_and_store(service.database, repository.id)
         app = create_app(service, wake=lambda: drain(service, "quick"))
         for data in sample.new_issues(now()):
-            body = json.dumps(
-                {"action": "opened", "issue": data, "repository": {"full_name": sample.REPOSITORY}}
-            ).encode()
+            event = {"action": "opened", "issue": data, "repository": {"full_name": sample.REPOSITORY}}
+            body = json.dumps(event).encode()
             headers = {"X-GitHub-Event": "issues", "X-Hub-Signature-256": signature_of(body, secret)}
             app.test_client().post("/webhook", data=body, headers=headers, content_type="application/json")
         with service.database.read() as session:
             given = {answer.number: answer for answer in answers.since(session, repository.id, history[0].created_at)}
             answered = [(issue, given[issue.number]) for issue in issues.threads(session, repository.id, list(given))]
         try:
-            yield Demo(service, app, password, len(history), answered)
+            yield Demo(app, password, len(history), answered)
         finally:
             service.database.engine.dispose()

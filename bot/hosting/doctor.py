@@ -1,7 +1,7 @@
 """Checks each thing that seenit needs, and says how to mend it. It changes nothing on GitHub."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from bot.errors import UserError
 from bot.github.client import GitHub
@@ -18,91 +18,78 @@ from bot.work.broker import celery_app
 from models.matching.storage import ModelFormatError
 from models.secrets import mask_secrets
 
-
-class Finding(NamedTuple):
-    subject: str
-    level: Literal["ok", "note", "problem"]
-    text: str
+Finding = tuple[str, Literal["ok", "note", "problem"], str]  # the subject, how it stands, and what to tell the user
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
     yield from _credentials(settings)
     if not settings.webhook_secret:
-        yield Finding(
-            "webhook", "problem", "No secret. Set SEENIT_WEBHOOK_SECRET to the one that the webhook has on GitHub."
-        )
+        yield "webhook", "problem", "No secret. Set SEENIT_WEBHOOK_SECRET to the one that the webhook has on GitHub."
     yield _broker(settings)
     try:
         service = Service(settings)
     except (DatabaseError, UserError) as error:
         cause = mask_secrets(str(getattr(error, "orig", error))).splitlines()[0]
-        yield Finding("database", "problem", f"{cause}. Check DATABASE_URL or SEENIT_HOME, and that the server runs.")
+        yield "database", "problem", f"{cause}. Check DATABASE_URL or SEENIT_HOME, and that the server runs."
         return
-    yield Finding("database", "ok", f"SQLite in {settings.home}" if service.database.is_sqlite else "PostgreSQL")
+    yield "database", "ok", f"SQLite in {settings.home}" if service.database.is_sqlite else "PostgreSQL"
     with service.database.read() as session:
         stored, parked, wait = repositories.everyone(session), jobs.parked(session), jobs.longest_wait(session)
     if wait > STUCK_AFTER:
-        yield Finding("queue", "problem", "Jobs are waiting. Start `seenit serve`, or `seenit worker` with a broker.")
+        yield "queue", "problem", "Jobs are waiting. Start `seenit serve`, or `seenit worker` with a broker."
     if parked:
-        yield Finding("queue", "problem", f"{len(parked)} jobs are parked. `seenit jobs` shows why, and retries them.")
+        yield "queue", "problem", f"{len(parked)} jobs are parked. `seenit jobs` shows why, and retries them."
     if not stored:
-        yield Finding("model", "note", "No repository is stored. Install the App, or run `seenit sync OWNER/NAME`.")
+        yield "model", "note", "No repository is stored. Install the App, or run `seenit sync OWNER/NAME`."
     for repository in stored:
         yield from _repository(service, repository)
 
 
 def _credentials(settings: Settings) -> Iterator[Finding]:
     if settings.credentials.is_anonymous:
-        yield Finding("credentials", "problem", "None. Run `seenit setup`, or set SEENIT_GITHUB_TOKEN.")
+        yield "credentials", "problem", "None. Run `seenit setup`, or set SEENIT_GITHUB_TOKEN."
         return
     try:
         github = GitHub(settings.credentials)
         if settings.credentials.is_app:
             yield from _app(github)
         else:
-            yield Finding("credentials", "ok", f"A token of {github.login() or 'a bot'}")
+            yield "credentials", "ok", f"A token of {github.login() or 'a bot'}"
     except GitHubError as error:
         names = "SEENIT_APP_ID and SEENIT_APP_PRIVATE_KEY" if settings.credentials.is_app else "SEENIT_GITHUB_TOKEN"
-        yield Finding("credentials", "problem", f"{error}. Check {names}, and SEENIT_GITHUB_API_URL.")
+        yield "credentials", "problem", f"{error}. Check {names}, and SEENIT_GITHUB_API_URL."
 
 
 def _app(github: GitHub) -> Iterator[Finding]:
     app, where = github.app(), 'in the App\'s settings, under "Permissions & events"'
-    yield Finding("credentials", "ok", f"The GitHub App {app['slug']}")
+    yield "credentials", "ok", f"The GitHub App {app['slug']}"
     granted = app.get("permissions", {})
     if granted.get("issues") != "write":
-        yield Finding("permissions", "problem", f"The App cannot comment. Give it Issues: read and write, {where}.")
+        yield "permissions", "problem", f"The App cannot comment. Give it Issues: read and write, {where}."
     elif not {"single_file", "contents"} & granted.keys():
-        yield Finding("permissions", "problem", f"Give the App Single file: read, for {SETTINGS_PATH}, {where}.")
+        yield "permissions", "problem", f"Give the App Single file: read, for {SETTINGS_PATH}, {where}."
     else:
-        yield Finding("permissions", "ok", "It may write to issues and read the settings file")
+        yield "permissions", "ok", "It may write to issues and read the settings file"
     if missing := [event for event in EVENTS if event not in app.get("events", ())]:
-        yield Finding("webhook", "problem", f"Subscribe to these events, {where}: {', '.join(missing)}.")
+        yield "webhook", "problem", f"Subscribe to these events, {where}: {', '.join(missing)}."
     if not (url := github.webhook_config().get("url") or "").endswith("/webhook"):
-        yield Finding(
-            "webhook", "problem", "Set the App's webhook URL to this service's public address, ending in /webhook."
-        )
+        yield "webhook", "problem", "Set the App's webhook URL to this service's public address, ending in /webhook."
     else:
-        yield Finding("webhook", "ok", f"GitHub sends to {mask_secrets(url)}")
+        yield "webhook", "ok", f"GitHub sends to {mask_secrets(url)}"
     if next(github.installed_repositories(), None) is None:
-        yield Finding(
-            "permissions", "problem", f"The App is not installed. Do that at {app['html_url']}/installations/new"
-        )
+        yield "permissions", "problem", f"The App is not installed. Do that at {app['html_url']}/installations/new"
 
 
 def _broker(settings: Settings) -> Finding:
     if not settings.broker_url:
-        return Finding("broker", "ok", "None is set, so `seenit serve` does the work itself")
+        return "broker", "ok", "None is set, so `seenit serve` does the work itself"
     try:
         with celery_app(settings).connection_for_write(connect_timeout=4) as connection:
             connection.ensure_connection(max_retries=0)
-            return Finding("broker", "ok", f"{connection.transport_cls} at {connection.hostname}")
+            return "broker", "ok", f"{connection.transport_cls} at {connection.hostname}"
     except Exception as error:  # every broker has errors of its own
-        return Finding(
-            "broker",
-            "problem",
-            f"{mask_secrets(str(error))} Check SEENIT_BROKER_URL or REDIS_URL, and that the server runs.",
-        )
+        advice = "Check SEENIT_BROKER_URL or REDIS_URL, and that the server runs."
+        return "broker", "problem", f"{mask_secrets(str(error))} {advice}"
 
 
 def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
@@ -110,18 +97,15 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     if service.has_credentials:
         yield _access(service, repository)
     if repository.switched_on_at is None:
-        yield Finding(
-            "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
-        )
+        yield "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
     try:
-        size = len(versions.load(service.database, repository.model_id)) if repository.model_id else None
-    except ModelFormatError as error:
-        yield Finding("model", "problem", f"{error}. Run `seenit train --repo {name}`.")
-    else:
-        if size is None:
-            yield Finding("model", "note", f"{name} has none yet. Run `seenit train --repo {name}`.")
+        if repository.model_id:
+            size = len(versions.load(service.database, repository.model_id))
+            yield "model", "ok", f"{name} has a model of {size:,} issues"
         else:
-            yield Finding("model", "ok", f"{name} has a model of {size:,} issues")
+            yield "model", "note", f"{name} has none yet. Run `seenit train --repo {name}`."
+    except ModelFormatError as error:
+        yield "model", "problem", f"{error}. Run `seenit train --repo {name}`."
 
 
 def _access(service: Service, repository: Repository) -> Finding:
@@ -130,11 +114,9 @@ def _access(service: Service, repository: Repository) -> Finding:
         remote.info()
         parse_config(remote.settings_file() or "")
     except ConfigError as error:
-        return Finding("settings", "problem", f"{name}: {SETTINGS_PATH}: {error}. `seenit config check` tests a file.")
+        return "settings", "problem", f"{name}: {SETTINGS_PATH}: {error}. `seenit config check` tests a file."
     except Forbidden as error:
-        return Finding("permissions", "problem", f"{error}. Allow reading {SETTINGS_PATH}: until then {name} runs dry.")
+        return "permissions", "problem", f"{error}. Allow reading {SETTINGS_PATH}: until then {name} runs dry."
     except GitHubError as error:
-        return Finding(
-            "permissions", "problem", f"{error}. Give seenit access to {name}, or run `seenit forget {name}`."
-        )
-    return Finding("permissions", "ok", f"{name} and its settings can be read")
+        return "permissions", "problem", f"{error}. Give seenit access to {name}, or run `seenit forget {name}`."
+    return "permissions", "ok", f"{name} and its settings can be read"

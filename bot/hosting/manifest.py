@@ -52,18 +52,15 @@ def setup_app(
 
     @app.get(f"/{state}")
     def start() -> ResponseReturnValue:
-        return render_template(
-            "setup.html",
-            action=f"{settings.github_site}{owner}/settings/apps/new?state={state}",
-            manifest=json.dumps(manifest(name, public_url, f"{request.host_url}created")),
-        )
+        action = f"{settings.github_site}{owner}/settings/apps/new?state={state}"
+        description = json.dumps(manifest(name, public_url, f"{request.host_url}created"))
+        return render_template("setup.html", action=action, manifest=description)
 
     @app.get("/created")
     def created() -> ResponseReturnValue:
         if not hmac.compare_digest(request.args.get("state", "").encode(), state.encode()):
-            return render_template(
-                "setup.html", problem="This is not the set-up that was started here."
-            ), HTTPStatus.FORBIDDEN
+            problem = "This is not the set-up that was started here."
+            return render_template("setup.html", problem=problem), HTTPStatus.FORBIDDEN
         try:
             registration = GitHub(settings.credentials).convert_manifest(request.args.get("code", ""))
         except GitHubError as error:

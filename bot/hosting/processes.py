@@ -51,9 +51,8 @@ def work(service: Service) -> None:
 
 def beat(settings: Settings) -> None:
     if not settings.broker_url:
-        raise UserError(
-            "beat needs a broker: set SEENIT_BROKER_URL or REDIS_URL. Without one, `seenit serve` keeps time"
-        )
+        advice = "set SEENIT_BROKER_URL or REDIS_URL. Without one, `seenit serve` keeps time"
+        raise UserError(f"beat needs a broker: {advice}")
     celery = celery_app(settings)
     celery.log.already_setup = True
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Celery puts its own handler in

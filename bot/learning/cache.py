@@ -47,10 +47,8 @@ class ModelCache:
                 slot.model = None  # the old one must go first, or both would be in memory
                 slot.model, slot.revision = _load(self._database, repository_id, model_id, revision, policy)
                 slot.model_id, slot.fitted_on = model_id, len(slot.model)
-            model = slot.model
-            model.reading = replace(
-                model.reading, error_patterns=policy.error_patterns, noise_patterns=policy.noise_patterns
-            )
+            model, errors, noise = slot.model, policy.error_patterns, policy.noise_patterns
+            model.reading = replace(model.reading, error_patterns=errors, noise_patterns=noise)
             if revision > slot.revision:
                 _catch_up(self._database, model, repository_id, slot.revision)
                 slot.revision = revision
@@ -79,8 +77,7 @@ def _load(
     database: Database, repository_id: int, model_id: int | None, revision: int, policy: Policy
 ) -> tuple[Model, int]:
     """The model, and the revision that it knows the repository up to."""
-    stored = database.query(versions.find, model_id)
-    if stored:
+    if stored := database.query(versions.find, model_id):
         try:
             return versions.load(database, stored.id), stored.revision
         except ModelFormatError as error:

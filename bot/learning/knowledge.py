@@ -51,9 +51,8 @@ class Knowledge:
     ) -> list[RecurringError]:
         corrected = self.corrections()
         with self._model() as model:
-            return list(
-                islice(recurring_errors(model, self.thread, corrected, at_least=at_least, search=search), limit)
-            )
+            found = recurring_errors(model, self.thread, corrected, at_least=at_least, search=search)
+            return list(islice(found, limit))
 
     def _model(self) -> AbstractContextManager[Model]:
         return self.models.model(self.repository.id, self.repository.config.policy)

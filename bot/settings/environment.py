@@ -13,20 +13,15 @@ from bot.errors import UserError
 from bot.github.auth import Credentials
 
 CREDENTIALS_FILE = "credentials.env"
-
-
-def _default_home() -> Path:
-    return user_data_path("seenit", appauthor=False)
+_BROKER_VARIABLES = AliasChoices("SEENIT_BROKER_URL", "REDIS_URL")
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SEENIT_", env_ignore_empty=True, extra="ignore")
 
-    home: Path = Field(default_factory=_default_home)
+    home: Path = Field(default_factory=lambda: user_data_path("seenit", appauthor=False))
     database_url: Annotated[SecretStr | None, Field(validation_alias="DATABASE_URL")] = None
-    broker_url: Annotated[SecretStr | None, Field(validation_alias=AliasChoices("SEENIT_BROKER_URL", "REDIS_URL"))] = (
-        None
-    )
+    broker_url: Annotated[SecretStr | None, Field(validation_alias=_BROKER_VARIABLES)] = None
     webhook_secret: SecretStr | None = None
     github_token: SecretStr | None = None
     app_id: str | None = None

@@ -111,8 +111,7 @@ class Config(_Section):
         )
 
     def advice_for(self, title: str, body: str) -> list[KnownIssue]:
-        matching = TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}")
-        found = set(matching)
+        found = set(TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}"))
         return [known for known in self.known_issues if known.pattern in found][:MAX_ADVICE_SHOWN]
 
 

@@ -53,15 +53,8 @@ def adopt(session: Session, repository_id: int, number: int, comment: Comment, m
     """Takes up a comment that was posted with another database, as every run of the Action has."""
     if find(session, repository_id, number) is None:
         posted = {"comment_id": comment.id, "posted_body": comment.body, "posted_at": comment.created_at}
-        ensure(
-            session,
-            repository_id,
-            number,
-            **posted,
-            body=comment.body,
-            ever_listed=matches,
-            created_at=comment.created_at,
-        )
+        said = {"body": comment.body, "ever_listed": matches, "created_at": comment.created_at}
+        ensure(session, repository_id, number, **posted, **said)
         session.add_all(Citation(repository_id=repository_id, number=number, source=source) for source in set(matches))
 
 
@@ -117,9 +110,8 @@ def citing(session: Session, repository_id: int, sources: Collection[int], *, dr
     """The issues whose comments name or quote any of `sources`."""
     same_answer = (Answer.repository_id == Citation.repository_id) & (Answer.number == Citation.number)
     query = select(Citation.number).filter_by(repository_id=repository_id).where(Citation.source.in_(sources))
-    return set(
-        session.scalars(query if drafts_too else query.join(Answer, same_answer).where(Answer.body.is_not(None)))
-    )
+    query = query if drafts_too else query.join(Answer, same_answer).where(Answer.body.is_not(None))
+    return set(session.scalars(query))
 
 
 def remove(session: Session, repository_id: int, number: int) -> None:
@@ -134,9 +126,8 @@ def unanswered_since(session: Session, repository_id: int, since: datetime) -> l
 
 
 def since(session: Session, repository_id: int, moment: datetime) -> list[Answer]:
-    return list(
-        session.scalars(select(Answer).filter_by(repository_id=repository_id).where(Answer.created_at >= moment))
-    )
+    recent = select(Answer).filter_by(repository_id=repository_id).where(Answer.created_at >= moment)
+    return list(session.scalars(recent))
 
 
 def newest(session: Session, repository_id: int, start: int, count: int, *, with_body: bool) -> list[Answer]:

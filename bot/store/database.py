@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -31,8 +31,8 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
-        # SQLite has one writer, and its own waiting is a lottery. Threads of one process queue here instead.
-        self._writing = threading.Lock()
+        # SQLite has one writer, and does not serve those that wait in order. Threads queue on this lock instead.
+        self._turn_to_write = threading.Lock() if self.is_sqlite else nullcontext()
 
     def read(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
@@ -41,7 +41,7 @@ class Database:
     def write(self) -> Iterator[Session]:
         """One transaction. Keep it short, and never call GitHub inside it."""
         engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        with self._turn_to_write(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with self._turn_to_write, Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
 
     def query(self, step: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -68,9 +68,6 @@ class Database:
                     session.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": MIGRATION_LOCK})
                 config.attributes["connection"] = session.connection()
                 command.upgrade(config, "head")
-
-    def _turn_to_write(self) -> AbstractContextManager[object]:
-        return self._writing if self.is_sqlite else nullcontext()
 
 
 def open_database(settings: Settings) -> Database:

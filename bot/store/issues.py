@@ -91,8 +91,7 @@ def delete_comment(session: Session, repository_id: int, number: int, comment: C
 
 
 def thread(database: Database, repository_id: int, number: int) -> Issue | None:
-    with database.read() as session:
-        return next(iter(threads(session, repository_id, [number])), None)
+    return next(iter(database.query(threads, repository_id, [number])), None)
 
 
 def threads(session: Session, repository_id: int, numbers: Collection[int]) -> list[Issue]:
@@ -103,12 +102,8 @@ def threads(session: Session, repository_id: int, numbers: Collection[int]) -> l
 
 def history(database: Database, repository_id: int) -> Iterator[Issue]:
     """Every issue, read in short transactions so that no more than a batch is in memory."""
-    with database.read() as session:
-        numbers = changed_since(session, repository_id, -1)
-    for batch in batches(numbers):
-        with database.read() as session:
-            issues = threads(session, repository_id, batch)
-        yield from issues
+    for batch in batches(database.query(changed_since, repository_id, -1)):
+        yield from database.query(threads, repository_id, batch)
 
 
 def changed_since(session: Session, repository_id: int, revision: int) -> list[int]:

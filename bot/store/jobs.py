@@ -22,14 +22,6 @@ PUBLISH_AGAIN_AFTER = timedelta(seconds=10)
 KEEP_DONE = timedelta(days=7)
 KEEP_PARKED = timedelta(days=90)
 
-_LANES: dict[str, Lane] = {
-    "delivery": "quick",
-    "issue": "quick",
-    "sync": "slow",
-    "retrain": "slow",
-    "reactions": "slow",
-}
-
 
 def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any]) -> None:
     """One that is already here changes nothing."""
@@ -60,7 +52,7 @@ def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str
 
 
 def lane_of(key: str) -> Lane:
-    return _LANES[key.partition(":")[0]]
+    return "quick" if key.partition(":")[0] in ("delivery", "issue") else "slow"
 
 
 def find(session: Session, key: str) -> Job | None:
@@ -89,9 +81,8 @@ def claim(database: Database, key: str, *, even_if_early: bool = False) -> Job |
     """None if it is done, held by another worker, or not due."""
     with database.write() as session:
         mark_unpublished(session, key)
-        return _hold(
-            session, (Job.key == key) & ((Job.state == "pending") & _is_free() if even_if_early else _is_due())
-        )
+        is_ready = (Job.state == "pending") & _is_free() if even_if_early else _is_due()
+        return _hold(session, (Job.key == key) & is_ready)
 
 
 def add_and_hold(session: Session, kind: Kind, repository: Repository) -> Job | None:
@@ -158,7 +149,7 @@ def prune(session: Session) -> None:
 
 def _values(kind: Kind, key: str, payload: dict[str, Any]) -> dict[str, Any]:
     fresh = {"state": "pending", "generation": 0, "attempts": 0, "run_at": now()}
-    return fresh | {"key": key, "kind": kind, "lane": _LANES[kind], "payload": payload}
+    return fresh | {"key": key, "kind": kind, "lane": lane_of(key), "payload": payload}
 
 
 def _is_free() -> ColumnElement[bool]:

@@ -59,11 +59,10 @@ def roll_back(session: Session, repository: Repository, version: int | None) -> 
     """To the given version, or to the one before the one in use."""
     kept = [model for model in listed(session, repository.id) if model.state == "kept"]
     if version is None:
-        target = next((model for model in kept if model.id < (repository.model_id or 0)), None)
+        wanted, fitting = "no earlier version", (model for model in kept if model.id < (repository.model_id or 0))
     else:
-        target = next((model for model in kept if model.version == version), None)
-    if target is None:
-        wanted = "no earlier version" if version is None else f"no version {version}"
+        wanted, fitting = f"no version {version}", (model for model in kept if model.version == version)
+    if (target := next(fitting, None)) is None:
         raise UserError(f"{repository.name} has {wanted} to go back to: `seenit models` lists those that are kept")
     repositories.change(session, repository, model_id=target.id)
     return target
@@ -74,8 +73,8 @@ def _write_parts(database: Database, model_id: int, model: Model) -> None:
         save_model(model, file)
         file.seek(0)
         for position, data in enumerate(iter(lambda: file.read(PART_BYTES), b"")):
-            with database.write() as session:  # one each, so that webhooks never wait long for the database
-                session.add(ModelPart(model_id=model_id, position=position, data=data))
+            # One transaction for each part, so that webhooks never wait long for the database.
+            database.commit(Session.add, ModelPart(model_id=model_id, position=position, data=data))
 
 
 def _prune(session: Session, repository_id: int, newest_id: int) -> None:

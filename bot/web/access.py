@@ -37,8 +37,7 @@ def access_routes(service: Service) -> Blueprint:
             return render_template("sign_in.html")
         address = request.remote_addr or ""
         # The attempt is counted before the password is looked at, so guessing in parallel gains nothing.
-        may_try = service.database.commit(sign_ins.count_attempt, address)
-        if not may_try:
+        if not service.database.commit(sign_ins.count_attempt, address):
             problem = "Too many wrong passwords. Try again in 15 minutes."
             return render_template("sign_in.html", problem=problem), HTTPStatus.TOO_MANY_REQUESTS
         if not hmac.compare_digest(request.form.get("password", "").encode(), password.encode()):

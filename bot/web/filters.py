@@ -1,7 +1,6 @@
 """What the pages and the HTML report share: their templates' filters, and their style sheet."""
 
 from datetime import datetime
-from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment
@@ -11,6 +10,8 @@ from markupsafe import Markup
 from bot.answering.safe_markdown import block_quote, shortened
 from bot.answering.wording import as_read, how_it_ended
 from models.secrets import mask_secrets
+
+_RENDERER = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
 
 
 def add_filters(environment: Environment) -> None:
@@ -34,14 +35,9 @@ def style_sheet() -> Markup:
     return Markup(files("bot.web").joinpath("static", "style.css").read_text(encoding="utf-8"))
 
 
-@cache
-def _renderer() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
-
-
 def _html(markdown: str) -> Markup:
     """Safe, since the renderer escapes all HTML, loads no image and refuses script addresses."""
-    return Markup(_renderer().render(markdown))
+    return Markup(_RENDERER.render(markdown))
 
 
 def _moment(moment: datetime | None) -> str:

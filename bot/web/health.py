@@ -58,9 +58,8 @@ class _StoreCollector(Collector):
         posted = GaugeMetricFamily("seenit_comments_posted", "Issues that got a comment", labels=["repository"])
         synced = GaugeMetricFamily("seenit_sync_age_seconds", "Time since the last whole sync", labels=["repository"])
         with self._service.database.read() as session:
-            yield GaugeMetricFamily(
-                "seenit_queue_wait_seconds", "Wait of the oldest due job", jobs.longest_wait(session).total_seconds()
-            )
+            wait = jobs.longest_wait(session).total_seconds()
+            yield GaugeMetricFamily("seenit_queue_wait_seconds", "Wait of the oldest due job", wait)
             for kind, state, count in jobs.counts(session):
                 queue.add_metric([kind, state], count)
             for repository in repositories.everyone(session):

@@ -54,10 +54,9 @@ class Pages:
     def recent(self, repository_id: int) -> ResponseReturnValue:
         repository, only_comments = self._repository(repository_id), request.args.get("show") == "comments"
         page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
+        start = (page - 1) * PAGE_SIZE
         with self._service.database.read() as session:
-            found = answers.newest(
-                session, repository_id, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1, with_body=only_comments
-            )
+            found = answers.newest(session, repository_id, start, PAGE_SIZE + 1, with_body=only_comments)
             threads = {i.number: i for i in issues.threads(session, repository_id, [answer.number for answer in found])}
         rows = [Row(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
         return render_template(
@@ -81,9 +80,8 @@ class Pages:
             jobs.add(session, "issue", repository, number)
         flash(f"#{number} is recorded as {'a duplicate of' if choice == 'confirm' else 'different from'} #{match}.")
         page, show = request.form.get("page", 1, int), request.form.get("show") or None
-        return redirect(
-            url_for(".recent", repository_id=repository_id, page=page, show=show, _anchor=f"issue-{number}")
-        )
+        anchor = f"issue-{number}"
+        return redirect(url_for(".recent", repository_id=repository_id, page=page, show=show, _anchor=anchor))
 
     def errors(self, repository_id: int) -> ResponseReturnValue:
         repository, search = self._repository(repository_id), request.args.get("q", "").strip()[:200]

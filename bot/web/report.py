@@ -49,9 +49,8 @@ def _chart(card: Scorecard) -> Chart:
         for setting, tally in card.tallies.items()
         if tally.comments
     ]
-    return Chart(
-        points, _axis_end([point[1] for point in points], 0.04), _axis_end([point[2] for point in points], 0.2)
-    )
+    coverages, precisions = [point[1] for point in points], [point[2] for point in points]
+    return Chart(points, _axis_end(coverages, 0.04), _axis_end(precisions, 0.2))
 
 
 def _axis_end(values: list[float], step: float) -> float:

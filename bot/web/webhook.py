@@ -36,9 +36,8 @@ def webhook_routes(service: Service, secret: str, wake: Callable[[], None]) -> B
         body, event = request.get_data(), request.headers.get("X-GitHub-Event", "")
         given = request.headers.get("X-Hub-Signature-256", "")
         if not hmac.compare_digest(given.encode(errors="replace"), signature_of(body, secret).encode()):
-            abort(
-                HTTPStatus.UNAUTHORIZED, "The signature is wrong: GitHub and SEENIT_WEBHOOK_SECRET need the same secret"
-            )
+            problem = "The signature is wrong: GitHub and SEENIT_WEBHOOK_SECRET need the same secret"
+            abort(HTTPStatus.UNAUTHORIZED, problem)
         payload = _payload(body, event)
         guid = request.headers.get("X-GitHub-Delivery", "")
         guid = guid if _GUID.fullmatch(guid) else hashlib.sha256(body).hexdigest()

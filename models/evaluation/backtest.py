@@ -29,9 +29,8 @@ class Replayed:
 
 
 def in_filing_order(issues: Iterable[Issue]) -> list[Issue]:
-    return sorted(
-        {issue.number: issue for issue in issues}.values(), key=lambda issue: (issue.created_at, issue.number)
-    )
+    by_number = {issue.number: issue for issue in issues}
+    return sorted(by_number.values(), key=lambda issue: (issue.created_at, issue.number))
 
 
 def replay(

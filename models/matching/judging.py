@@ -92,12 +92,10 @@ def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups) 
         entry = neighbours.entries[row]
         joined_later = any(duplicate == entry.number and at >= neighbours.until for duplicate, _, at in entry.marks)
         members[entry.number if joined_later else groups.canonical(entry.number)].append(row)
-    pooled = {
-        next((row for row in rows if neighbours.shared_errors[row]), rows[0]): (
-            float(np.logaddexp.reduce(scores[rows]) if len(rows) > 1 else scores[rows[0]])
-        )
-        for rows in members.values()
-    }
+    pooled = {}
+    for rows in members.values():
+        best = next((row for row in rows if neighbours.shared_errors[row]), rows[0])
+        pooled[best] = float(np.logaddexp.reduce(scores[rows]) if len(rows) > 1 else scores[rows[0]])
     ranked = sorted(pooled, key=lambda row: -pooled[row])
     first_with_the_error = [row for row in ranked if neighbours.shared_errors[row]][:1]
     return {row: pooled[row] for row in (*ranked[:CANDIDATES], *first_with_the_error)}

@@ -116,9 +116,7 @@ class Model:
     def marks(self, corrections: Corrections = NO_CORRECTIONS) -> Iterator[tuple[int, int]]:
         """(duplicate, original) for the issues that are here, as the threads and the corrections have it."""
         found = (mark[:2] for number in self._marking for mark in self.entries[number].marks)
-        standing = (
-            pair for pair in found if pair not in corrections.distinct and pair[::-1] not in corrections.distinct
-        )
+        standing = (pair for pair in found if corrections.distinct.isdisjoint((pair, pair[::-1])))
         return (pair for pair in (*standing, *corrections.duplicates.items()) if self.entries.keys() >= set(pair))
 
     def groups(self, corrections: Corrections = NO_CORRECTIONS) -> Groups:
