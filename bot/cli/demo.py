@@ -7,7 +7,7 @@ import click
 
 from bot.cli.queries import show_answer
 from bot.cli.terminal import say
-from bot.hosting.demo import Demo, run_demo
+from bot.hosting.demo import run_demo
 from bot.hosting.processes import listen, port_of
 from bot.store import answers
 from training_data.sample import REPOSITORY
@@ -30,14 +30,10 @@ def demo(web: bool, port: int) -> None:
         say("Try your own repository. It needs a token in GH_TOKEN, and posts nothing:\n", bold=True)
         say("    seenit backtest OWNER/NAME --html report.html\n")
         if web:
-            _open_pages(result, port)
-
-
-def _open_pages(result: Demo, port: int) -> None:
-    server = listen(result.app, "127.0.0.1", port)
-    address = f"http://127.0.0.1:{port_of(server)}/"
-    say(f"The pages are at {address} and the password is {result.password} (Ctrl-C stops them).", bold=True)
-    if sys.stdout.isatty():
-        click.launch(address)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server.run()
+            server = listen(result.app, "127.0.0.1", port)
+            address = f"http://127.0.0.1:{port_of(server)}/"
+            say(f"The pages are at {address} and the password is {result.password} (Ctrl-C stops them).", bold=True)
+            if sys.stdout.isatty():
+                click.launch(address)
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            server.run()

@@ -127,18 +127,8 @@ def _reports_in(source: Path) -> Iterable[Issue]:
 
 
 def _verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
-    matches = [
-        {
-            "number": match.number,
-            "url": match.url,
-            "title": match.title,
-            "confidence": round(match.confidence, 4),
-            "same_error": match.same_error,
-            "outcome": match.outcome,
-            "left_out": match.left_out,
-        }
-        for match in verdict.matches
-    ]
+    keys = ("number", "url", "title", "confidence", "same_error", "outcome", "left_out")
+    matches = [_attributes(match, keys) | {"confidence": round(match.confidence, 4)} for match in verdict.matches]
     return {
         "number": verdict.number,
         "errors": [{"text": text} for text in verdict.errors],
@@ -150,13 +140,11 @@ def _verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
 
 
 def _workaround_json(found: Workaround) -> dict[str, Any]:
-    return {
-        "url": found.url,
-        "text": found.text,
-        "confirmed": found.confirmed,
-        "failed": found.failed,
-        "caution": found.caution,
-    }
+    return _attributes(found, ("url", "text", "confirmed", "failed", "caution"))
+
+
+def _attributes(record: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
 
 
 def _error_json(error: RecurringError) -> dict[str, Any]:

@@ -29,16 +29,14 @@ T = TypeVar("T")
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+?)(?:\.git|/issues)?/?", re.ASCII)
 
 
-class _RepositoryName(click.ParamType[str]):
-    name = "OWNER/NAME"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        if name := repository_name(value):
-            return name
-        raise UserError(f"{value} is not a repository's name: write it as OWNER/NAME")
+def _checked_name(text: str) -> str:
+    if name := repository_name(text):
+        return name
+    raise UserError(f"{text} is not a repository's name: write it as OWNER/NAME")
 
 
-REPOSITORY = _RepositoryName()
+REPOSITORY = click.types.FuncParamType(_checked_name)
+REPOSITORY.name = "OWNER/NAME"
 repo_option = click.option("--repo", type=REPOSITORY, help="The repository. Not needed while only one is stored.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 

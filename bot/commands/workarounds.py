@@ -19,8 +19,8 @@ _LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecommen
 def pin(context: Context, call: Call) -> None:
     """Pins it, or the comment above. It is quoted first for this issue and its duplicates."""
     argument = call.given.argument
-    if _LINK.fullmatch(argument):
-        number, post = _linked_post(context, call)
+    if link := _LINK.fullmatch(argument):
+        number, post = _linked_post(context, call, link)
         if number not in context.knowledge.group_of(call.issue.number):
             raise Refusal("That comment is on an unrelated issue. Write its advice after `/workaround` instead.")
         _record(context, call, "pin", call.issue.number, post.url)
@@ -33,8 +33,8 @@ def pin(context: Context, call: Call) -> None:
 @command("not-workaround", "[comment link]", Role.TRIAGE, corrects=True)
 def ban(context: Context, call: Call) -> None:
     """Never quotes it again, and takes it out of the comments that do. With no link: the one quoted here."""
-    if _LINK.fullmatch(call.given.argument):
-        number, post = _linked_post(context, call)
+    if link := _LINK.fullmatch(call.given.argument):
+        number, post = _linked_post(context, call, link)
         _record(context, call, "ban", number, post.url)
         return
     verdict = answers.verdict_of(call.answer)
@@ -52,10 +52,9 @@ def _record(context: Context, call: Call, kind: Kind, number: int, url: str, tex
         threads.update_comments_citing(session, context.repository, group)
 
 
-def _linked_post(context: Context, call: Call) -> tuple[int, Post]:
-    link = _LINK.fullmatch(call.given.argument)
-    for number in cited_issues(link[1], call.issue.url) if link else ():
-        comment_id = int(link[2]) if link and link[2] else None
+def _linked_post(context: Context, call: Call, link: re.Match[str]) -> tuple[int, Post]:
+    comment_id = int(link[2]) if link[2] else None
+    for number in cited_issues(link[1], call.issue.url):
         post = _post(context, number, comment_id)
         if post is None and call.may_write and context.mirror.refresh_comments(number):
             post = _post(context, number, comment_id)

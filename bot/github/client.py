@@ -22,10 +22,6 @@ class GitHub:
         self._session = Session(credentials)
 
     @property
-    def has_credentials(self) -> bool:
-        return not self._session.credentials.is_anonymous
-
-    @property
     def requests_left(self) -> int | None:
         """What the latest successful REST answer said was left of this hour's requests."""
         return self._session.requests_left

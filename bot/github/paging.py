@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlsplit
@@ -30,8 +29,7 @@ class Listing(NamedTuple):
 Fetch = Callable[[Query], Listing]
 
 
-@dataclass(frozen=True, slots=True)
-class Page(Generic[T]):
+class Page(NamedTuple, Generic[T]):
     """What one request brought, which may be nothing new.
 
     Oldest update first, `resume_from` is the `since` that carries on once this page is stored.

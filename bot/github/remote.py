@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from github.IssueComment import IssueComment
@@ -27,8 +26,7 @@ T = TypeVar("T")
 Pacer = Callable[[], None]
 
 
-@dataclass(frozen=True, slots=True)
-class RepositoryInfo:
+class RepositoryInfo(NamedTuple):
     id: int
     name: str
     installation_id: int | None

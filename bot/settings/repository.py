@@ -100,15 +100,8 @@ class Config(_Section):
 
     @property
     def policy(self) -> Policy:
-        return Policy(
-            self.eagerness,
-            self.max_matches,
-            self.max_workarounds,
-            self.open_candidates,
-            self.never_suggest_labels,
-            self.error_patterns,
-            self.noise_patterns,
-        )
+        limits, patterns = (self.max_matches, self.max_workarounds), (self.error_patterns, self.noise_patterns)
+        return Policy(self.eagerness, *limits, self.open_candidates, self.never_suggest_labels, *patterns)
 
     def advice_for(self, title: str, body: str) -> list[KnownIssue]:
         found = set(TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}"))

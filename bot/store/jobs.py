@@ -117,9 +117,8 @@ def park(session: Session, job: Job, error: str) -> None:
     _release(session, job, state="parked", error=error, run_at=now())
 
 
-def parked(session: Session, repository_id: int | None = None) -> list[Job]:
-    query = select(Job).filter_by(state="parked").order_by(Job.id)
-    return list(session.scalars(query.filter_by(repository_id=repository_id) if repository_id else query))
+def parked(session: Session) -> list[Job]:
+    return list(session.scalars(select(Job).filter_by(state="parked").order_by(Job.id)))
 
 
 def retry(session: Session, job_id: int) -> None:

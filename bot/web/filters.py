@@ -1,6 +1,5 @@
 """What the pages and the HTML report share: their templates' filters, and their style sheet."""
 
-from datetime import datetime
 from importlib.resources import files
 
 from jinja2 import Environment
@@ -21,7 +20,7 @@ def add_filters(environment: Environment) -> None:
         quoted=lambda text: _html(block_quote(text)),
         address=lambda url: url if url.startswith(("https://", "http://")) else "#",
         day=lambda moment: f"{moment.day} {moment:%b %Y}",
-        moment=_moment,
+        moment=lambda moment: f"{moment.day} {moment:%b %Y, %H:%M} UTC" if moment else "never",
         thousands="{:,}".format,
         share=lambda part, whole: f"{part / whole:.0%}" if whole else "–",
         shortened=shortened,
@@ -38,7 +37,3 @@ def style_sheet() -> Markup:
 def _html(markdown: str) -> Markup:
     """Safe, since the renderer escapes all HTML, loads no image and refuses script addresses."""
     return Markup(_RENDERER.render(markdown))
-
-
-def _moment(moment: datetime | None) -> str:
-    return f"{moment.day} {moment:%b %Y, %H:%M} UTC" if moment else "never"

@@ -1,7 +1,6 @@
 """The pages that show a maintainer what the bot does."""
 
 from http import HTTPStatus
-from typing import NamedTuple
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -11,21 +10,13 @@ from bot.answering.wording import render_comment
 from bot.clock import now
 from bot.service import Service
 from bot.store import answers, corrections, issues, jobs, repositories, versions
-from bot.store.tables import Answer, Repository
+from bot.store.tables import Repository
 from bot.web.access import guard
 from models.triage import Purpose, Request
-from models.verdict import Verdict
-from training_data.records import Issue
 
 PAGE_SIZE = 25
 ERRORS_SHOWN = 40
 _ID = "<int(max=2147483647):"
-
-
-class Row(NamedTuple):
-    issue: Issue
-    answer: Answer
-    verdict: Verdict | None
 
 
 class Pages:
@@ -58,7 +49,7 @@ class Pages:
         with self._service.database.read() as session:
             found = answers.newest(session, repository_id, start, PAGE_SIZE + 1, with_body=only_comments)
             threads = {i.number: i for i in issues.threads(session, repository_id, [answer.number for answer in found])}
-        rows = [Row(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
+        rows = [(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
         return render_template(
             "recent.html",
             repository=repository,

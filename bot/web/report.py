@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader
 
@@ -20,37 +19,28 @@ COMMENTS_SHOWN = 40
 ERRORS_SHOWN = 20
 
 
-class Chart(NamedTuple):
-    points: list[tuple[str, float, float]]  # a setting, its coverage and its precision
-    right: float  # where the axes end
-    top: float
-
-
 def html_report(name: str, tracker: Sequence[Issue], rows: Sequence[Replayed], card: Scorecard, config: Config) -> str:
     environment = Environment(loader=PackageLoader("bot.web"), autoescape=True)
     add_filters(environment)
     model, threads = build_index(lambda: tracker, config.policy), {issue.number: issue for issue in tracker}
+    points = [
+        (str(setting), tally.comments / card.issues, tally.named_a_duplicate / tally.comments)
+        for setting, tally in card.tallies.items()
+        if tally.comments
+    ]
     return environment.get_template("report.html").render(
         name=name,
         style=style_sheet(),
         rows=rows,
         card=card,
         eagerness=config.eagerness,
-        chart=_chart(card),
+        points=points,
+        coverage_end=_axis_end([coverage for _, coverage, _ in points], 0.04),
+        precision_end=_axis_end([precision for _, _, precision in points], 0.2),
         comments=[(row.issue, render_comment(row.issue, row.verdict, config)) for row in samples(rows, COMMENTS_SHOWN)],
         errors=list(islice(recurring_errors(model, threads.get), ERRORS_SHOWN)),
         until=max(issue.created_at for issue in tracker),
     )
-
-
-def _chart(card: Scorecard) -> Chart:
-    points = [
-        (str(setting), tally.comments / card.issues, tally.named_a_duplicate / tally.comments)
-        for setting, tally in card.tallies.items()
-        if tally.comments
-    ]
-    coverages, precisions = [point[1] for point in points], [point[2] for point in points]
-    return Chart(points, _axis_end(coverages, 0.04), _axis_end(precisions, 0.2))
 
 
 def _axis_end(values: list[float], step: float) -> float:

@@ -106,7 +106,7 @@ def test_a_comment_is_ours_only_with_the_marker_and_our_name(app, client, github
 def test_without_credentials_only_public_reads_are_made(client, github, tracker):
     anonymous = GitHub(Credentials(github.url))
     remote = anonymous.repository(tracker.name)
-    assert (client.has_credentials, anonymous.has_credentials, remote.has_credentials) == (True, False, False)
+    assert (client.repository(tracker.name).has_credentials, remote.has_credentials) == (True, False)
     assert remote.issue(1).title == "Crashes"
     assert remote.hidden_comments(1) == set()
     assert len(github.log) == 1
