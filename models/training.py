@@ -71,11 +71,7 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
 
 
 def train(
-    history: History,
-    threads: Threads,
-    policy: Policy = DEFAULT_POLICY,
-    corrections: Corrections = NO_CORRECTIONS,
-    spare: Model | None = None,
+    history: History, threads: Threads, policy: Policy, corrections: Corrections, spare: Model | None = None
 ) -> tuple[Model, Figures]:
     """Builds the index, adapts the ranker where there are marks enough, and sets the thresholds."""
     model = build_index(history, policy, spare)
@@ -93,11 +89,7 @@ def train(
 
 
 def retrain(
-    history: History,
-    threads: Threads,
-    current: Model | None,
-    policy: Policy = DEFAULT_POLICY,
-    corrections: Corrections = NO_CORRECTIONS,
+    history: History, threads: Threads, current: Model | None, policy: Policy, corrections: Corrections
 ) -> Retrained:
     """`current` is an up-to-date copy of the model in use, and is overwritten."""
     if current is None:

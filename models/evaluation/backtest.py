@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import get_args
 
 from models.matching.model import Model
-from models.policy import DEFAULT_POLICY, Eagerness, Policy
+from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
 from models.training import train
 from models.triage import triage
 from models.verdict import Verdict
@@ -74,7 +74,7 @@ class _Past:
         else:
             self._whole = {issue.number: issue for issue in issues}
             self.threads = {issue.number: self._as_of(issue, moment) for issue in issues}
-        self.model, _ = train(self.threads.values, self.threads.get, self._policy, spare=self.model)
+        self.model, _ = train(self.threads.values, self.threads.get, self._policy, NO_CORRECTIONS, spare=self.model)
 
     def add(self, issue: Issue) -> None:
         self._whole[issue.number] = issue
@@ -104,9 +104,6 @@ def _answer(issue: Issue, past: _Past, policy: Policy) -> Replayed:
     verdicts = {each: verdict_at(each) if eager.listed and each != "eager" else eager for each in get_args(Eagerness)}
     if is_bot(issue):
         verdicts = {each: verdict.silenced("a bot filed it") for each, verdict in verdicts.items()}
-    return Replayed(
-        issue,
-        verdicts[policy.eagerness],
-        {each: tuple(match.number for match in verdict.listed) for each, verdict in verdicts.items()},
-        frozenset(each for each, verdict in verdicts.items() if verdict.workarounds),
-    )
+    listed_at = {each: tuple(match.number for match in verdict.listed) for each, verdict in verdicts.items()}
+    workaround_at = frozenset(each for each, verdict in verdicts.items() if verdict.workarounds)
+    return Replayed(issue, verdicts[policy.eagerness], listed_at, workaround_at)

@@ -44,18 +44,16 @@ def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
     def names_a_duplicate(row: Replayed, numbers: Iterable[int]) -> bool:
         return any(groups.same(row.issue.number, number) for number in numbers)
 
+    def tally(eagerness: Eagerness) -> Tally:
+        spoken = [row for row in rows if row.listed_at[eagerness]]
+        named = sum(names_a_duplicate(row, row.listed_at[eagerness]) for row in spoken)
+        return Tally(len(spoken), named, sum(eagerness in row.workaround_at for row in rows))
+
     return Scorecard(
         issues=len(rows),
         duplicates=sum(min(groups.members(r.issue.number), key=filed.__getitem__) != r.issue.number for r in rows),
         found=sum(names_a_duplicate(row, row.verdict.candidates[:3]) for row in rows),
-        tallies={
-            each: Tally(
-                sum(bool(row.listed_at[each]) for row in rows),
-                sum(names_a_duplicate(row, row.listed_at[each]) for row in rows),
-                sum(each in row.workaround_at for row in rows),
-            )
-            for each in get_args(Eagerness)
-        },
+        tallies={each: tally(each) for each in get_args(Eagerness)},
         right=frozenset(r.issue.number for r in rows if names_a_duplicate(r, (m.number for m in r.verdict.listed))),
     )
 

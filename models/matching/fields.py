@@ -68,20 +68,19 @@ def report_counts(
         terms_of("\n".join(line for kind, line in lines if kind == wanted)) for wanted in ("prose", "code", "setup")
     )
     pairs = [*pairwise(heading), *pairwise(prose), *pairwise(code)][:MAX_PAIRS]
-    return hash_terms(
-        {
-            Field.TEXT: heading * TITLE_WEIGHT + prose + code + setup,
-            Field.ERROR_LINES: _error_lines(errors),
-            Field.TITLE: heading,
-            Field.TITLE_GRAMS: character_grams(title),
-            Field.PAIRS: [f"{first} {second}" for first, second in pairs],
-            Field.PROSE: heading + prose,
-            Field.LEAD: heading * 2 + prose[:LEAD_TERMS],
-            Field.CODE: code,
-            Field.ERROR_WORDS: terms_of("\n".join(error.chain for error in errors)),
-            Field.TITLE_IN_TEXT: heading + prose + code if as_query else heading,
-        }
-    )
+    fields = {
+        Field.TEXT: heading * TITLE_WEIGHT + prose + code + setup,
+        Field.ERROR_LINES: _error_lines(errors),
+        Field.TITLE: heading,
+        Field.TITLE_GRAMS: character_grams(title),
+        Field.PAIRS: [f"{first} {second}" for first, second in pairs],
+        Field.PROSE: heading + prose,
+        Field.LEAD: heading * 2 + prose[:LEAD_TERMS],
+        Field.CODE: code,
+        Field.ERROR_WORDS: terms_of("\n".join(error.chain for error in errors)),
+        Field.TITLE_IN_TEXT: heading + prose + code if as_query else heading,
+    }
+    return hash_terms(fields)
 
 
 def comment_counts(body: str, errors: Sequence[Error]) -> Counts:

@@ -24,6 +24,8 @@ SIMILARITIES = [*(field.name.lower() for field in Field), "comment_text", "comme
 # The weight of each similarity in choosing the neighbours that the ranker gets to see.
 _FIRST_PASS = np.array([2, 1, 0.6, 0.6, 1, 1, 0.6, 0.3, 0.5, 0.6, 0.6, 0.3], np.float32)
 
+Filter = Callable[[Entry], bool]
+
 
 @dataclass(frozen=True, slots=True)
 class Neighbours:
@@ -47,14 +49,9 @@ class Neighbours:
 
 
 def find_neighbours(
-    issue: Issue,
-    model: Model,
-    *,
-    is_allowed: Callable[[Entry], bool] | None = None,
-    earlier_only: bool = False,
-    until: float = NEVER,
+    issue: Issue, model: Model, *, is_allowed: Filter | None = None, earlier_only: bool = False, until: float = NEVER
 ) -> Neighbours:
-    """With `until`, only what had happened before that time counts. Weights are fitted that way."""
+    """With `until`, only earlier events count. Training passes it, so that no example sees its future."""
     errors = model.errors_in(issue.title, issue.body)
     query = report_counts(issue.title, issue.body, errors, model.reading.boilerplate, as_query=True)
     overlap = model.reports.search(query)
@@ -85,7 +82,7 @@ def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:
 
 
 def _nearest(
-    similarities: Floats, issue: Issue, model: Model, is_allowed: Callable[[Entry], bool] | None, earlier_only: bool
+    similarities: Floats, issue: Issue, model: Model, is_allowed: Filter | None, earlier_only: bool
 ) -> NDArray[np.intp]:
     numbers, times = model.reports.documents_["number"], model.reports.documents_["time"]
     eligible = numbers != issue.number

@@ -84,8 +84,7 @@ class Postings:
         self.matrix().check_format()  # sparse products trust their indices
 
     def _set_lengths(self, lengths: NDArray[Any]) -> None:
-        self._starts = np.zeros(len(lengths) + 1, np.int32)
-        np.cumsum(lengths, out=self._starts[1:])
+        self._starts = np.cumsum(np.insert(lengths, 0, 0), dtype=np.int32)
 
     def _recent_holding(self, keys: NDArray[np.int32], wanted: NDArray[np.bool_]) -> sparse.csr_array:
         # A table of the keys' low bits turns most postings away before the slower exact search.

@@ -3,7 +3,8 @@
 import json
 import zipfile
 from dataclasses import asdict
-from typing import IO, Any
+from pathlib import PurePosixPath
+from typing import IO
 
 import numpy as np
 
@@ -52,17 +53,10 @@ def _model_in(archive: zipfile.ZipFile) -> Model:
     weights["ranker"] = dict.fromkeys(shipped.ranker, 0.0) | weights["ranker"]
     weights["gate"] = dict.fromkeys(shipped.gate, 0.0) | weights["gate"]
     model = Model(reading, Weights(**weights))
-    model.reports.restore(_arrays_in(archive, "reports/"))
-    model.comments.restore(_arrays_in(archive, "comments/"))
+    for folder, index in (("reports/", model.reports), ("comments/", model.comments)):
+        paths = {PurePosixPath(path).stem: path for path in archive.namelist() if path.startswith(folder)}
+        index.restore({name: np.load(archive.open(path), allow_pickle=False) for name, path in paths.items()})
     with archive.open("entries.jsonl") as rows:
         for row in rows:
             model.link(Entry.from_json(json.loads(row)))
     return model
-
-
-def _arrays_in(archive: zipfile.ZipFile, folder: str) -> dict[str, Any]:
-    return {
-        name.removeprefix(folder).removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
-        for name in archive.namelist()
-        if name.startswith(folder)
-    }

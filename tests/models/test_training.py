@@ -6,7 +6,7 @@ from models import training
 from models.evaluation.backtest import replay
 from models.evaluation.scorecard import score
 from models.matching.weights import shipped_weights
-from models.policy import Policy
+from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Policy
 from models.triage import triage
 from tests.support import day, invented_tracker
 from training_data.history import as_of
@@ -18,7 +18,9 @@ def threads_of(issues):
 
 def test_with_few_marks_the_shipped_weights_stay():
     threads = threads_of(invented_tracker(40))
-    result = training.retrain(threads.values, threads.get, training.build_index(threads.values))
+    result = training.retrain(
+        threads.values, threads.get, training.build_index(threads.values), DEFAULT_POLICY, NO_CORRECTIONS
+    )
     assert result.promote
     assert result.model.weights == shipped_weights()
 
@@ -27,7 +29,7 @@ def test_enough_marks_adapt_the_weights_without_the_newest(monkeypatch):
     threads, taught = threads_of(invented_tracker(640)), []
     fit = training.ranker.fit
     monkeypatch.setattr(training.ranker, "fit", lambda examples, *rest: taught.extend(examples) or fit(examples, *rest))
-    model, figures = training.train(threads.values, threads.get)
+    model, figures = training.train(threads.values, threads.get, DEFAULT_POLICY, NO_CORRECTIONS)
     assert (figures.marks, figures.held_out, len(taught)) == (160, 50, 110)
     assert figures.adapted
     assert model.weights.ranker != shipped_weights().ranker
@@ -44,7 +46,7 @@ def test_only_a_model_that_is_no_worse_is_promoted(monkeypatch, is_worse):
         return model
 
     monkeypatch.setattr(training, "build_index", build_backwards if is_worse else build)
-    result = training.retrain(threads.values, threads.get, current)
+    result = training.retrain(threads.values, threads.get, current, DEFAULT_POLICY, NO_CORRECTIONS)
     assert result.promote != is_worse
     assert result.figures.found_by_current >= 25
 
@@ -57,7 +59,7 @@ def test_both_models_are_scored_on_the_same_duplicates_and_no_more_than_needed(
     threads, current = threads_of(issues), training.build_index(lambda: issues[: 120 - unknown_to_current])
     newest = training.marked_duplicates(current)
     monkeypatch.setattr(training, "examples", lambda *given: searched.append(given[1]) or examples(*given))
-    training.retrain(threads.values, threads.get, current)
+    training.retrain(threads.values, threads.get, current, DEFAULT_POLICY, NO_CORRECTIONS)
     assert len(searched) == searches
     assert searched[0] == searched[-1] == newest
 
