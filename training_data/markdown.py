@@ -4,14 +4,17 @@ markdown-it finds the blocks. Its rule for fences is replaced by one that accept
 """
 
 import re
+from collections.abc import Iterator, MutableMapping
 from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
 MAX_DEPTH = 10  # below markdown-it's own limit, at which it skips the rest of the post
+MAX_UNCLOSED = 8
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MAY_HAVE_BLOCKS = re.compile(r"```|~~~|\{\{\{|<!--|<(?i:pre)|\n(?:    | *(?:[>\t]|[-*+]\s|\d+[.)]\s))")
@@ -57,7 +60,7 @@ def read_markdown(body: str) -> tuple[Line, ...]:
         return tuple(map(Line, range(len(texts)), texts))
     parts: dict[int, list[tuple[str, Markup, str]]] = {}
     blocks, quoted = [(-1, False)] * len(texts), set[int]()
-    for token in _PARSER.parse("\n".join(texts), {"parts": parts}):
+    for token in _PARSER.parse("\n".join(texts), {"parts": parts, "unclosed": 0}):
         first, stop = token.map or (0, 0)
         if not token.level:
             blocks[first:stop] = [(first, token.type.endswith("list_open"))] * (stop - first)
@@ -81,17 +84,26 @@ def _without_comments(text: str) -> str:
 
 
 def _fence_or_comment(state: StateBlock, first: int, stop: int, only_checking: bool) -> bool:
-    """A block rule. Records each line's parts in `state.env`. A block left open ends with its quote or the post."""
+    """A block rule. Records each line's parts in `state.env`. A block left open ends with its container."""
     line = state.src[state.bMarks[first] + state.tShift[first] : state.eMarks[first]]
     opening = _OPENING.search(line)
     if not opening or _NOT_BEFORE_OPENING.search(before := line[: opening.start()]):
         return False
-    if only_checking:
-        return True
     mark, text, language = opening[0].strip().lower(), line[opening.end() :].rstrip(), ""
     if mark[0] in "`~" and (named := _LANGUAGE.fullmatch(text)):
         text, language = "", named[1].lower()
-    for number in range(first, stop):
+    is_indented = state.is_code_block(first)
+    if is_indented and mark[0] == "<":
+        return False
+    texts = chain([text], (state.src[state.bMarks[n] : state.eMarks[n]] for n in range(first + 1, stop)))
+    last = _closing_line(texts, mark, state.env)
+    if last is None and (before or is_indented or mark == "{{{"):
+        return False  # GitHub opens no block here, and with no closing mark the author meant none
+    if only_checking:
+        return True
+    outdented = (n for n in range(first + 1, stop) if state.sCount[n] < state.blkIndent and not state.isEmpty(n))
+    state.line = next(outdented, stop) if last is None else first + last + 1
+    for number in range(first, state.line):
         if number > first:
             before, text = "", state.src[state.bMarks[number] : state.eMarks[number]]
         inside, after = _split_at_closing(text, mark)
@@ -99,10 +111,18 @@ def _fence_or_comment(state: StateBlock, first: int, stop: int, only_checking: b
         parts.append(("", Markup.COMMENT, "") if mark == "<!--" else (inside, Markup.FENCED, language))
         if after is not None:
             parts += [(_without_comments(after), Markup.TEXT, "")] if after.strip() else []
+            state.line = number + 1
             break
-    state.line = number + 1
     state.push("fence_or_comment", "", 0).map = [first, state.line]
     return True
+
+
+def _closing_line(texts: Iterator[str], mark: str, env: MutableMapping[str, Any]) -> int | None:
+    """Each search that fails reads the rest of the post, so only a few may."""
+    closing = (n for n, text in enumerate(texts) if _split_at_closing(text, mark)[1] is not None)
+    found = next(closing, None) if env["unclosed"] < MAX_UNCLOSED else None
+    env["unclosed"] += found is None
+    return found
 
 
 def _split_at_closing(text: str, mark: str) -> tuple[str, str | None]:

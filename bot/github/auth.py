@@ -33,7 +33,7 @@ class Credentials:
         return not (self.is_app or self.token)
 
 
-class Session:
+class Identity:
     """Gives each call a requester with the right authentication."""
 
     def __init__(self, credentials: Credentials) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import github
 
-from bot.github.auth import Credentials, Session
+from bot.github.auth import Credentials, Identity
 from bot.github.errors import GitHubError
 from bot.github.paging import Listing, Query, linked_pages, read_page
 from bot.github.remote import Remote, RepositoryInfo
@@ -19,12 +19,12 @@ class GitHub:
 
     def __init__(self, credentials: Credentials) -> None:
         github.set_log_level(logging.WARNING)  # below that, PyGithub logs whole answers, with their tokens and keys
-        self._session = Session(credentials)
+        self._identity = Identity(credentials)
 
     @property
     def requests_left(self) -> int | None:
         """What the latest successful REST answer said was left of this hour's requests."""
-        return self._session.requests_left
+        return self._identity.requests_left
 
     def repository(
         self,
@@ -34,32 +34,32 @@ class GitHub:
         before_write: Callable[[], None] = lambda: None,
     ) -> Remote:
         """Sends no request. `before_write` runs before each write, and may raise to prevent it."""
-        return Remote(self._session, name, github_id, installation_id, before_write)
+        return Remote(self._identity, name, github_id, installation_id, before_write)
 
     def installed_repositories(self) -> Iterator[RepositoryInfo]:
         """Every repository that the App may act on. A token has none."""
-        if not self._session.credentials.is_app:
+        if not self._identity.credentials.is_app:
             return
-        for page in linked_pages(lambda query: read_page(self._session.as_app(), "/app/installations", query)):
+        for page in linked_pages(lambda query: read_page(self._identity.as_app(), "/app/installations", query)):
             for installation in page.data:
                 if not installation.get("suspended_at"):
                     yield from self._repositories_of(installation["id"])
 
     def login(self) -> str | None:
         """Whom seenit writes as. None for a token that may not ask."""
-        return self._session.login
+        return self._identity.login
 
     def app(self) -> dict[str, Any]:
         """The App's registration: its slug, permissions and events."""
-        return dict(self._session.as_app().look_up("/app"))
+        return dict(self._identity.as_app().look_up("/app"))
 
     def webhook_config(self) -> dict[str, Any]:
         path = "/app/hook/config"  # PyGithub puts this in place of a missing `url`
-        return {key: value for key, value in self._session.as_app().look_up(path).items() if value != path}
+        return {key: value for key, value in self._identity.as_app().look_up(path).items() if value != path}
 
     def convert_manifest(self, code: str) -> dict[str, Any]:
         """Trades the code from the manifest flow for the new App's `id`, `pem` and `webhook_secret`."""
-        secret, anonymous = quote(code, safe=""), StrictRequester(self._session.connection, None)
+        secret, anonymous = quote(code, safe=""), StrictRequester(self._identity.connection, None)
         try:
             return dict(anonymous.requestJsonAndCheck("POST", f"/app-manifests/{secret}/conversions")[1])
         except GitHubError as error:
@@ -70,7 +70,7 @@ class GitHub:
     def _repositories_of(self, installation_id: int) -> Iterator[RepositoryInfo]:
         def fetch(query: Query) -> Listing:
             path = "/installation/repositories"
-            return self._session.send(lambda requester: read_page(requester, path, query), lambda: installation_id)
+            return self._identity.send(lambda requester: read_page(requester, path, query), lambda: installation_id)
 
         for page in linked_pages(fetch):
             yield from (

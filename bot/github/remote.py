@@ -11,7 +11,7 @@ from github.IssueComment import IssueComment
 from github.Repository import Repository
 
 from bot.github import graphql
-from bot.github.auth import Session
+from bot.github.auth import Identity
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound, Unsupported
 from bot.github.paging import ChangedItems, Item, Listing, Page, Query, linked_pages, newest_first, read_page
 from bot.github.requester import Redirected, StrictRequester
@@ -36,14 +36,14 @@ class Remote:
     """Reaches the repository wherever a rename or a new installation has put it."""
 
     def __init__(
-        self, session: Session, name: str, github_id: int | None, installation_id: int | None, before_write: Pacer
+        self, identity: Identity, name: str, github_id: int | None, installation_id: int | None, before_write: Pacer
     ) -> None:
-        self._session, self._before_write = session, before_write
+        self._identity, self._before_write = identity, before_write
         self._name, self._github_id, self._installation_id = name, github_id, installation_id
 
     @property
     def has_credentials(self) -> bool:
-        return not self._session.credentials.is_anonymous
+        return not self._identity.credentials.is_anonymous
 
     def info(self) -> RepositoryInfo:
         """Looks the repository up, and uses its present name from here on."""
@@ -89,7 +89,7 @@ class Remote:
         """Anyone can paste the marker, so the author must be right too."""
         if not (comment.is_own and self.has_credentials):
             return False
-        login = self._session.login
+        login = self._identity.login
         return comment.author_is_app if login is None else comment.author.casefold() == login.casefold()
 
     def reactions(self, comment_id: int) -> list[tuple[str, str]]:
@@ -194,7 +194,7 @@ class Remote:
         return self._call(call)
 
     def _send(self, call: Callable[[StrictRequester], T]) -> T:
-        return self._session.send(call, self._installation)
+        return self._identity.send(call, self._installation)
 
     def _path(self) -> str:
         if not _FULL_NAME.fullmatch(self._name):
@@ -202,14 +202,14 @@ class Remote:
         return f"/repos/{self._name}"
 
     def _installation(self) -> int | None:
-        if not self._session.credentials.is_app:
+        if not self._identity.credentials.is_app:
             return None
         if self._installation_id:
             with suppress(NotFound):  # an App that is removed and installed again gets a new id
-                self._session.requester(self._installation_id)  # free while the token is cached
+                self._identity.requester(self._installation_id)  # free while the token is cached
                 return self._installation_id
         try:
-            self._installation_id = int(self._session.as_app().look_up(f"{self._path()}/installation")["id"])
+            self._installation_id = int(self._identity.as_app().look_up(f"{self._path()}/installation")["id"])
         except NotFound:
             raise NotFound(f"The GitHub App is not installed on {self._name!r}") from None
         return self._installation_id

@@ -30,7 +30,7 @@ def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
         broker_connection_max_retries=None,
         broker_transport_options={"polling_interval": 0.02} if url == IN_MEMORY else {},
         worker_pool="threads",  # so that jobs share one copy of each model
-        worker_concurrency=settings.worker_threads + 1,  # the extra one is for slow jobs
+        worker_concurrency=settings.worker_threads + 2,  # one more for slow jobs, and one to turn messages away
         worker_prefetch_multiplier=0,  # no limit: the sweeper bounds how many messages are on their way
         worker_enable_remote_control=url != IN_MEMORY,
         worker_hijack_root_logger=False,

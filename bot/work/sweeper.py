@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from datetime import timedelta
+from typing import Any, NamedTuple
 
 import structlog
 
@@ -12,8 +13,8 @@ from bot.store.database import Database
 from bot.work.broker import JOB_TASK, QUEUES
 
 SWEEP_SECONDS = 1.0
-# Only the first few due jobs are with the broker at once, so the table decides their order, and a backlog stays there.
-PUBLISHED_AT_ONCE: dict[jobs.Lane, int] = {"quick": 64, "slow": 1}
+# After a failure, the broker is left alone for this long. Celery's consumer needs some of that to reconnect too.
+BROKER_REST = timedelta(seconds=20)
 # A broker that has gone quiet must fail, or nothing would be run in its place. Each kind reads its own options.
 _FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(
     ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout"), 4
@@ -22,14 +23,18 @@ _FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(
 log = structlog.get_logger(__name__)
 
 
+class Consumer(NamedTuple):
+    free_turns: Callable[[], int]
+    run_in_place: Callable[[str], object]
+
+
 class Sweeper:
     """It has a thread of its own, so that a broker that is down never delays a webhook's answer."""
 
-    def __init__(
-        self, app: Any, database: Database, lane: jobs.Lane, run_in_place: Callable[[str], object] | None = None
-    ) -> None:
-        """Without `run_in_place`, as in a web process, it sweeps only when it is woken."""
-        self._app, self._database, self._lane, self._run_in_place = app, database, lane, run_in_place
+    def __init__(self, app: Any, database: Database, lane: jobs.Lane, consumer: Consumer | None = None) -> None:
+        """With no consumer, as in a web process, it sweeps only when it is woken."""
+        self._app, self._database, self._lane, self._consumer = app, database, lane, consumer
+        self._resting_until = now()
         self._woken = threading.Event()
         self._connection: Any = None
         threading.Thread(target=self._keep_sweeping, daemon=True).start()
@@ -39,7 +44,7 @@ class Sweeper:
 
     def _keep_sweeping(self) -> None:
         while True:
-            self._woken.wait(SWEEP_SECONDS if self._run_in_place else None)
+            self._woken.wait(SWEEP_SECONDS if self._consumer else None)
             self._woken.clear()
             try:
                 self._sweep()
@@ -47,15 +52,16 @@ class Sweeper:
                 log.warning("could not work the queue", error=f"{type(error).__name__}: {error}"[:300])
 
     def _sweep(self) -> None:
-        lost_before = now() - jobs.PUBLISH_AGAIN_AFTER
-        due = self._database.query(jobs.due, self._lane, PUBLISHED_AT_ONCE[self._lane])
+        """Only as many jobs as can start now, so that a backlog stays in the table, which decides its order."""
+        lost_before, room = now() - jobs.PUBLISH_AGAIN_AFTER, self._consumer.free_turns() if self._consumer else 1
+        due = self._database.query(jobs.due, self._lane, room)
         if keys := [job.key for job in due if not job.published_at or job.published_at < lost_before]:
             keys = self._database.commit(jobs.mark_published, keys, lost_before)
-        while keys and self._publish(keys[0]):
+        while keys and now() >= self._resting_until and self._publish(keys[0]):
             del keys[0]
         for key in keys:
-            if self._run_in_place:
-                self._run_in_place(key)
+            if self._consumer:
+                self._consumer.run_in_place(key)
             else:
                 self._database.commit(jobs.mark_unpublished, key)  # for a worker's sweeper to find
 
@@ -69,6 +75,6 @@ class Sweeper:
             log.warning("could not reach the broker", error=type(error).__name__)
             if self._connection:
                 self._connection.collect()
-            self._connection = None
+            self._connection, self._resting_until = None, now() + BROKER_REST
             return False
         return True

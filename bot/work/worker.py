@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-import time
+from functools import partial
 from typing import Any
 
 import structlog
@@ -15,7 +15,7 @@ from bot.store import DatabaseError, jobs
 from bot.work.broker import JOB_TASK, QUEUES, SCHEDULE_TASK
 from bot.work.runner import run
 from bot.work.schedule import queue_due_work
-from bot.work.sweeper import Sweeper
+from bot.work.sweeper import Consumer, Sweeper
 
 # Heroku allows thirty seconds between SIGTERM and SIGKILL.
 GRACE_SECONDS = 20
@@ -29,7 +29,8 @@ class Worker:
         self._sweepers: dict[jobs.Lane, Sweeper] = {}
         self._stopping = threading.Event()
         # One slow job at a time, so that syncs and retrains can never take triage's threads.
-        self._turns = {"quick": threading.Semaphore(service.settings.worker_threads), "slow": threading.Semaphore(1)}
+        self._turns = {"quick": service.settings.worker_threads, "slow": 1}
+        self._free, self._changed = dict(self._turns), threading.Condition()
         self._job_task = app.task(self._run_job, name=JOB_TASK, shared=False)
         app.task(self._schedule, name=SCHEDULE_TASK, shared=False)
         app.set_default()  # Celery's pool threads look their tasks up in the default app
@@ -51,17 +52,17 @@ class Worker:
     def stop(self) -> None:
         """Lets quick jobs finish. A slow one resumes elsewhere when its lease ends."""
         self._stopping.set()
-        deadline = time.monotonic() + GRACE_SECONDS
-        for _ in range(self._service.settings.worker_threads):
-            self._turns["quick"].acquire(timeout=max(deadline - time.monotonic(), 0))
+        with self._changed:
+            self._changed.wait_for(lambda: self._free["quick"] == self._turns["quick"], GRACE_SECONDS)
         log.info("stopped")
 
     def _begin(self, **_: object) -> None:
         for lane, queue in QUEUES.items():
             if queue in self._app.amqp.queues.consume_from:
-                self._sweepers[lane] = Sweeper(
-                    self._app, self._service.database, lane, lambda key: self._job_task.apply([key], throw=True)
+                consumer = Consumer(
+                    partial(self._free_turns, lane), lambda key: self._job_task.apply([key], throw=True)
                 )
+                self._sweepers[lane] = Sweeper(self._app, self._service.database, lane, consumer)
         threading.Thread(target=self._catch_up, daemon=True).start()
 
     def _catch_up(self) -> None:
@@ -73,15 +74,25 @@ class Worker:
     def _schedule(self) -> None:
         queue_due_work(self._service)
 
+    def _free_turns(self, lane: jobs.Lane) -> int:
+        return 0 if self._stopping.is_set() else self._free[lane]
+
     def _run_job(self, key: str) -> None:
+        """It never waits for a turn, because that would hold a thread that the other queue needs."""
         lane, database = jobs.lane_of(key), self._service.database
-        if self._stopping.is_set() or not self._turns[lane].acquire(blocking=lane == "quick"):
-            database.commit(jobs.mark_unpublished, key)  # for the next sweep, and perhaps another worker
+        with self._changed:
+            has_turn = self._free_turns(lane) > 0
+            self._free[lane] -= has_turn
+        if not has_turn:
+            database.commit(jobs.mark_unpublished, key)  # for the next worker that has one
             return
         try:
-            if not self._stopping.is_set() and (job := jobs.claim(database, key)):
+            if job := jobs.claim(database, key):
+                self.wake(lane)  # the next in line is now first
                 with structlog.contextvars.bound_contextvars(in_place=self._job_task.request.is_eager):
                     run(self._service, job)
-                self.wake(lane)  # it may have queued more
         finally:
-            self._turns[lane].release()
+            with self._changed:
+                self._free[lane] += 1
+                self._changed.notify_all()
+        self.wake(lane)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from models.errors.frames import frames_of, heads_a_trace, is_frame
 from models.errors.identity import UNMISTAKABLE, Error, describe, recognise
-from models.errors.lines import Line, Setting, read_lines
+from models.errors.lines import LogLine, Setting, read_lines
 from models.errors.patterns import TimedPatterns
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
 from models.errors.vocabulary import (
@@ -106,7 +106,7 @@ def find_known(title: str, body: str, known: Iterable[Error]) -> Error | None:
     return None
 
 
-def _error(finding: _Finding, lines: list[Line]) -> Error:
+def _error(finding: _Finding, lines: list[LogLine]) -> Error:
     frames = frames_of(lines, finding.index) if finding.strength is Strength.STATED else ()
     return describe(finding.text, frames, is_summary=finding.is_summary)
 
@@ -128,7 +128,7 @@ def _title_findings(title: str, index: int) -> Iterator[_Finding]:
         yield _Finding(title, Strength.MENTIONED, index)
 
 
-def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
+def _findings(lines: list[LogLine], custom: TimedPatterns) -> Iterator[_Finding]:
     depth = 0
     is_announced = in_traceback = False
     last_index = -MAX_DETAIL_LINES
@@ -156,14 +156,14 @@ def _findings(lines: list[Line], custom: TimedPatterns) -> Iterator[_Finding]:
         in_traceback = in_traceback or text.startswith(('File "', "Traceback ("))
 
 
-def _could_be_a_message(line: Line) -> bool:
+def _could_be_a_message(line: LogLine) -> bool:
     text = line.text
     if line.setting is Setting.SOURCE or NOISE.search(text) or SOURCE_CODE.search(text) or is_frame(text):
         return False
     return len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", text)) >= 4 and not FIRST_PERSON.search(text)
 
 
-def _read(line: Line) -> list[tuple[str, Strength]]:
+def _read(line: LogLine) -> list[tuple[str, Strength]]:
     text = _message_of(line)
     is_marked = bool(MARKER.search(line.text))
     if not (is_marked or line.level or text == "Caused by:" or states_failure(text) or ": " in text):
@@ -181,7 +181,7 @@ def _read(line: Line) -> list[tuple[str, Strength]]:
     return [(text, strength)] if strength else []
 
 
-def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:
+def _strength(line: LogLine, text: str, is_marked: bool) -> Strength | None:
     if line.level in ("f", "c", "p") or (is_marked and line.level not in ("w", "i", "d")):
         is_service_log = line.level == "e" and not text.lstrip("[").startswith("ERR")
         return Strength.ROUTINE if is_service_log else Strength.STATED
@@ -196,7 +196,7 @@ def _strength(line: Line, text: str, is_marked: bool) -> Strength | None:
     return Strength.ROUTINE if STOCK_PHRASE.search(text) or text.count(": ") > 1 else Strength.WORDED
 
 
-def _message_of(line: Line) -> str:
+def _message_of(line: LogLine) -> str:
     """The part of a structured line that a person reads."""
     text = line.text.removeprefix("``").removesuffix("``")
     if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):
@@ -208,7 +208,7 @@ def _message_of(line: Line) -> str:
     return text
 
 
-def _with_detail(message: str, lines: list[Line], index: int) -> str:
+def _with_detail(message: str, lines: list[LogLine], index: int) -> str:
     """Some programs say only that something failed, and what it was on the lines below."""
     if not _LEADS_TO_DETAIL.search(message):
         return message

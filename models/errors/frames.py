@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from models.errors.lines import Line
+from models.errors.lines import LogLine
 
 TOP_FRAMES = 3
 MAX_TRACE_LINES = 80
@@ -33,14 +33,14 @@ def is_frame(text: str) -> bool:
     return bool(_PYTHON_FRAME.match(text) or _FRAME.match(text))
 
 
-def heads_a_trace(lines: Sequence[Line], index: int) -> bool:
+def heads_a_trace(lines: Sequence[LogLine], index: int) -> bool:
     """Whether a stack trace starts right below. What stands there is its error, however it is worded."""
     below = next((line.text for line in lines[index + 1 : index + 3] if line.text), "")
     above = (line.text for line in lines[max(0, index - 3) : index + 1])
     return below.startswith(("at ", "#0 ")) and bool(_FRAME.match(below)) and not any(map(is_frame, above))
 
 
-def frames_of(lines: Sequence[Line], index: int) -> tuple[str, ...]:
+def frames_of(lines: Sequence[LogLine], index: int) -> tuple[str, ...]:
     """The frames of the error on `lines[index]`. Python prints them above it, everything else below."""
     above = _names(_PYTHON_FRAME, reversed(lines[max(0, index - MAX_TRACE_LINES) : index]), max_gap=4)
     names = above or _names(_FRAME, lines[index + 1 : index + MAX_TRACE_LINES], MAX_GAP)
@@ -48,7 +48,7 @@ def frames_of(lines: Sequence[Line], index: int) -> tuple[str, ...]:
     return tuple(dict.fromkeys(own))[:TOP_FRAMES]
 
 
-def _names(pattern: re.Pattern[str], lines: Iterable[Line], max_gap: int) -> list[str]:
+def _names(pattern: re.Pattern[str], lines: Iterable[LogLine], max_gap: int) -> list[str]:
     names: list[str] = []
     gap = 0
     for line in lines:

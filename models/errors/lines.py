@@ -23,7 +23,7 @@ class Setting(Enum):
 
 
 @dataclass(slots=True)
-class Line:
+class LogLine:
     text: str
     setting: Setting
     indent: int = 0
@@ -62,11 +62,11 @@ _INTRODUCES = re.compile(r"(?::|：|\b(?:gets?|got|getting|shows?|says?|prints?|
 _OPENERS = (("<", ">"), ("(", ")"), ("[", "]"))
 
 
-def read_lines(body: str) -> list[Line]:
+def read_lines(body: str) -> list[LogLine]:
     return list(_with_introduced_pasted(_unwrapped(_lines(body))))
 
 
-def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
+def _with_introduced_pasted(lines: Iterator[LogLine]) -> Iterator[LogLine]:
     """A bare paragraph after "I get:" is pasted too, up to a line with inline code or a word like "I"."""
     is_introduced = is_pasted = False
     for line in lines:
@@ -81,7 +81,7 @@ def _with_introduced_pasted(lines: Iterator[Line]) -> Iterator[Line]:
         yield line
 
 
-def _lines(body: str) -> Iterator[Line]:
+def _lines(body: str) -> Iterator[LogLine]:
     visible = (line for line in markdown.read_markdown(body) if line.markup is not markdown.Markup.COMMENT)
     for (setting, is_fenced), run in groupby(visible, _setting_of):
         for whole in _plain("".join(f"{line.text}\n" for line in run)).splitlines():
@@ -106,7 +106,7 @@ def _plain(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\xa0", " ")
 
 
-def _without_prefixes(raw: str, setting: Setting) -> Line:
+def _without_prefixes(raw: str, setting: Setting) -> LogLine:
     level = ""
     is_boxed = raw.rstrip().endswith(("│", "┃", "║"))
     raw = raw.rstrip("│┃║ ") if is_boxed else raw
@@ -115,13 +115,13 @@ def _without_prefixes(raw: str, setting: Setting) -> Line:
     text = raw.lstrip()
     if not level and (stated := _LEVEL.match(text)):
         level = stated["word"] or stated["field"]
-    return Line(text, setting, len(raw) - len(text), level[:1].lower(), is_boxed)
+    return LogLine(text, setting, len(raw) - len(text), level[:1].lower(), is_boxed)
 
 
-def _unwrapped(lines: Iterator[Line]) -> Iterator[Line]:
+def _unwrapped(lines: Iterator[LogLine]) -> Iterator[LogLine]:
     """Joins what a narrow terminal or a mail program broke apart."""
     last_piece, widths = "", set[int]()
-    joined: list[Line] = []
+    joined: list[LogLine] = []
     for line in lines:
         if joined and (glue := _glue(joined[-1], last_piece, line, widths)) is not None:
             joined[-1].text += glue + line.text
@@ -135,7 +135,7 @@ def _unwrapped(lines: Iterator[Line]) -> Iterator[Line]:
         yield line
 
 
-def _glue(current: Line, last_piece: str, line: Line, widths: set[int]) -> str | None:
+def _glue(current: LogLine, last_piece: str, line: LogLine, widths: set[int]) -> str | None:
     """What joins `line` to the one before, or None if it is a line of its own."""
     if current.is_boxed and line.is_boxed and len(current.text) < MAX_LINE:
         return " " if current.text and line.text[:1].islower() else None

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -44,6 +45,17 @@ def test_several_of_each_process_and_a_broker_that_goes_away(deploy, repo, reque
     assert webs[0].post(events[-1]) == 202
     until_answered(repo, events)
     assert any('"in_place": true' in worker.log for worker in workers)
+
+    deployment.broker.is_on, before = True, [len(worker.log) for worker in workers]
+
+    def is_celery_back():
+        events.append(report(repo))
+        assert webs[0].post(events[-1]) == 202
+        until_answered(repo, events)
+        time.sleep(4)
+        return any('"in_place": false' in worker.log[start:] for worker, start in zip(workers, before, strict=True))
+
+    eventually(is_celery_back)
     eventually(lambda: "keeping time" in beat.log)
     stop(*webs, *workers, beat)
     assert {len(repo.answers(number_of(event))) for event in events} == {1}

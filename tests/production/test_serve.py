@@ -82,3 +82,15 @@ def test_a_killed_retrain_is_tried_again_while_triage_carries_on(serve, repo):
     eventually(lambda: repo.answer(13))
     child.kill()
     assert "Model 2, trained on 12 issues, is now in use" in eventually(lambda: repo.replies(3))[0]
+
+
+def test_a_backlog_of_issues_leaves_the_slow_queue_its_thread(start, github, repo):
+    """The first webhook of a repository queues its sync, while every issue's job hangs on GitHub."""
+    server, released = start("seenit serve", SEENIT_WORKER_THREADS="1").until_listening(), threading.Event()
+    github.fail(r"GET .*/issues/\d+$", None, times=99, then=lambda: released.wait(60))
+    log = "```\npanic: kettle firmware rejected the brewing schedule\n```"
+    for name in "abcdefg":
+        assert server.post(repo.open("Crash", log, by=name)) == 202
+    eventually(lambda: '"job": "sync:1"' in server.log)
+    assert github.writes == []
+    released.set()

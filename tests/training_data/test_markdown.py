@@ -142,3 +142,20 @@ def test_a_longer_fence_keeps_any_post_as_it_is(body):
     lines = source_lines(body.replace("\0", ""))
     _, *inside, _ = read_markdown("\n".join([fence, *lines, fence]))
     assert [(line.text, line.markup) for line in inside] == [(line, Markup.FENCED) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "Same markup:\n\n    <!-- header\n    <div>",
+        "- log:\n  ```\n  x",
+        "- a note\n  <!-- never closed",
+        "Log:\n\n    foo.c: <pre>",
+        "Output:\n\n    ```",
+        "Use this: ```",
+        "{{{ is broken in the other one too.",
+    ],
+)
+def test_a_stray_opening_mark_does_not_swallow_the_rest(before):
+    last = read_markdown(f"{before}\n\nDuplicate of #3")[-1]
+    assert (last.text, last.markup) == ("Duplicate of #3", Markup.TEXT)
