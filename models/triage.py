@@ -52,8 +52,7 @@ def triage(
     request: Request = CHECK,
 ) -> Verdict:
     judgement = judge(issue, model, policy, corrections, earlier_only=request.purpose is Purpose.ANSWER)
-    chooser = _Chooser(issue, model, threads, policy, corrections, judgement, request)
-    matches = chooser.matches()
+    matches = _Chooser(judgement, threads, policy, corrections, request).matches()
     unsure = request.purpose is Purpose.INSIST and all(match.left_out for match in matches)
     if unsure:
         matches = _listed_anyway(matches, policy)
@@ -75,15 +74,9 @@ class _Chooser:
     """Turns candidates into matches, and gives each that is not to be listed its reason."""
 
     def __init__(
-        self,
-        issue: Issue,
-        model: Model,
-        threads: Threads,
-        policy: Policy,
-        corrections: Corrections,
-        judgement: Judgement,
-        request: Request,
-    ) -> None:
+        self, judgement: Judgement, threads: Threads, policy: Policy, corrections: Corrections, request: Request
+    ):
+        issue, model = judgement.neighbours.issue, judgement.neighbours.model
         self._issue, self._model, self._threads, self._policy = issue, model, threads, policy
         self._judgement, self._keep, self._settled = judgement, set(request.posted), request.purpose is Purpose.UPDATE
         self._evidence = Evidence(issue, judgement.neighbours)

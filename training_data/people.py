@@ -6,28 +6,12 @@ from functools import lru_cache
 from training_data.links import repository_of
 from training_data.records import Comment, Post
 
-# Widely met bots whose logins give no sign.
-_KNOWN_BOTS = frozenset(
-    {
-        "ansibot",
-        "bors",
-        "bors-servo",
-        "codecov-commenter",
-        "codecov-io",
-        "coveralls",
-        "claassistant",
-        "dependabot",
-        "dosubot",
-        "elasticmachine",
-        "github-actions",  # gh leaves "[bot]" off the authors of comments
-        "gopherbot",
-        "highfive",
-        "miss-islington",
-        "rust-highfive",
-        "rust-timer",
-        "stale",
-    }
-)
+# Widely met bots whose logins give no sign. gh leaves "[bot]" off the authors of comments, as in github-actions.
+_KNOWN_LOGINS = """
+    ansibot bors bors-servo codecov-commenter codecov-io coveralls claassistant dependabot dosubot elasticmachine
+    github-actions gopherbot highfive miss-islington rust-highfive rust-timer stale
+"""
+_KNOWN_BOTS = frozenset(_KNOWN_LOGINS.split())
 _BOT_WORDS = frozenset({"bot", "robot", "automation", "autobot"})
 # Words that make a bot's name when "bot" is glued on, as in buildbot. The project's own name does too.
 _CHORES = re.compile(

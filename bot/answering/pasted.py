@@ -12,10 +12,5 @@ def pasted_report(text: str) -> Issue:
         raise UserError(f"The log is over {MAX_CHARACTERS:,} characters long: paste the part around the error")
     text = text.replace("\r\n", "\n").replace("\0", "").strip("\ufeff\r\n")
     # A fence says that all of it is output. Text with fences of its own is a report, and is read as one.
-    return Issue(
-        number=0,
-        url="",
-        body=text if "```" in text or not text.strip() else f"```\n{text}\n```",
-        created_at=now(),
-        updated_at=now(),
-    )
+    body = text if "```" in text or not text.strip() else f"```\n{text}\n```"
+    return Issue(number=0, url="", body=body, created_at=now(), updated_at=now())

@@ -37,9 +37,8 @@ def answer_issue(context: Context, number: int) -> Answer | None:
         _publish(context, answer, intended)
         _label(context, answer)
     if answer.state == State.REQUESTED:
-        context.database.commit(
-            answers.move, answer, Transition.SERVE_REQUEST if intended.body else Transition.DROP_REQUEST
-        )
+        transition = Transition.SERVE_REQUEST if intended.body else Transition.DROP_REQUEST
+        context.database.commit(answers.move, answer, transition)
     log.info("answered", issue=number, comment=answer.comment_id, silence=answer.silence)
     return answer
 

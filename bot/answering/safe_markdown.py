@@ -5,7 +5,6 @@ Markdown's own signs are escaped. GitHub finds mentions and references even afte
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby, pairwise
 from urllib.parse import quote
 
@@ -18,6 +17,8 @@ _EMPHASIS = re.compile(r"(?<!\S)(\*\*?|_)(\w[^*_\n]{0,200}+)\1(?=[.,:;!?]*(?:\s|
 # Control characters, and the invisible ones that can make a command look like another.
 _INVISIBLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LANGUAGE = re.compile(r"(?!mermaid|math|geojson|topojson|stl|suggestion)[a-z][\w+-]{0,20}")
+# Without emphasis and escapes, the stars and backslashes of a command that was pasted bare survive.
+_PARSER = MarkdownIt("commonmark", {"html": False}).disable(["emphasis", "escape", "lheading", "reference", "autolink"])
 
 
 def visible(text: str) -> str:
@@ -32,11 +33,11 @@ def code_span(text: str) -> str:
 
 def inline_text(text: str) -> str:
     """One line of someone's Markdown, such as a title."""
-    return " ".join(_lines(_parser().parseInline(visible(text))[0].children or []))
+    return " ".join(_lines(_PARSER.parseInline(visible(text))[0].children or []))
 
 
 def block_quote(markdown: str) -> str:
-    blocks = "\n\n".join(_blocks(_parser().parse(visible(markdown))))
+    blocks = "\n\n".join(_blocks(_PARSER.parse(visible(markdown))))
     return "\n".join(f"> {line}" if line else ">" for line in blocks.split("\n"))
 
 
@@ -52,14 +53,6 @@ def shortened(text: str, length: int) -> str:
     """Keeps the end, where a chain of errors has its cause."""
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length // 4].rstrip()} … {text[-length * 3 // 4 :].lstrip()}"
-
-
-@cache
-def _parser() -> MarkdownIt:
-    # Without emphasis and escapes, the stars and backslashes of a command that was pasted bare survive.
-    return MarkdownIt("commonmark", {"html": False}).disable(
-        ["emphasis", "escape", "lheading", "reference", "autolink"]
-    )
 
 
 def _ticks(text: str, at_least: int) -> str:

@@ -29,9 +29,8 @@ def import_issues(database: Database, found: Iterable[Issue], name: str | None, 
             for issue in batch:
                 home = name or repository_of(issue.url)
                 if home is None:
-                    raise UserError(
-                        f"Issue {issue.number} has no html_url to tell its repository by: add --repo OWNER/NAME"
-                    )
+                    problem = f"Issue {issue.number} has no html_url to tell its repository by"
+                    raise UserError(f"{problem}: add --repo OWNER/NAME")
                 if home.lower() not in stored:
                     stored[home.lower()] = repositories.ensure(session, home)
                 by_repository[home.lower()].append(issue if issue.url else _with_addresses(issue, f"{site}/{home}"))

@@ -3,21 +3,20 @@
 from collections.abc import Collection, Sequence
 
 from bot.store import Session, answers, corrections, given_commands, issues, jobs
+from bot.store.issues import Changes
 from bot.store.tables import Repository
 from training_data.records import Comment, Issue
 
 Comments = Sequence[tuple[int, Comment]]  # each with its issue's number
 
 
-def save(
-    session: Session, repository: Repository, found: Sequence[Issue] = (), comments: Comments = ()
-) -> issues.Changes:
+def save(session: Session, repository: Repository, found: Sequence[Issue] = (), comments: Comments = ()) -> Changes:
     return _follow(session, repository, issues.save(session, repository.id, found, comments))
 
 
 def save_thread(
     session: Session, repository: Repository, number: int, comments: list[Comment], hidden: set[int] | None = None
-) -> issues.Changes:
+) -> Changes:
     """`comments` are all that the issue has, so any other has been deleted."""
     return _follow(session, repository, issues.save_thread(session, repository.id, number, comments, hidden))
 
@@ -39,7 +38,7 @@ def update_comments_citing(session: Session, repository: Repository, sources: Co
         jobs.add(session, "issue", repository, number)
 
 
-def _follow(session: Session, repository: Repository, changes: issues.Changes) -> issues.Changes:
+def _follow(session: Session, repository: Repository, changes: Changes) -> Changes:
     for number, comment in changes.edited:
         corrections.drop_rewritten_pins(session, repository.id, number, comment.url, comment.body)
     for number, comment in changes.deleted:

@@ -26,6 +26,7 @@ def celery_app(settings: Settings, *, embedded: bool = False) -> Any:
         task_default_queue=QUEUES["quick"],
         task_ignore_result=True,
         task_publish_retry=False,
+        task_eager_propagates=True,  # to the sweeper, when it runs a task in place
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_transport_options={"polling_interval": 0.02} if url == IN_MEMORY else {},

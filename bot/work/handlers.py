@@ -98,7 +98,7 @@ def _repository(service: Service, job: Job) -> Repository:
     raise JobTakenOverError  # it was forgotten, and its jobs went with it
 
 
-# `store.jobs` names the kinds, and the queue that each goes to.
+# `store.jobs` names the kinds, and says which go to the quick queue.
 HANDLERS: dict[str, Handler] = {
     "delivery": Handler(_delivery),
     "issue": Handler(_issue),

@@ -16,9 +16,8 @@ SWEEP_SECONDS = 1.0
 # After a failure, the broker is left alone for this long. Celery's consumer needs some of that to reconnect too.
 BROKER_REST = timedelta(seconds=20)
 # A broker that has gone quiet must fail, or nothing would be run in its place. Each kind reads its own options.
-_FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(
-    ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout"), 4
-)
+_TIMEOUTS = ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout")
+_FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(_TIMEOUTS, 4)
 
 log = structlog.get_logger(__name__)
 
@@ -68,9 +67,8 @@ class Sweeper:
     def _publish(self, key: str) -> bool:
         try:
             self._connection = self._connection or self._app.connection_for_write(transport_options=_FAIL_SOON)
-            self._app.send_task(
-                JOB_TASK, [key], queue=QUEUES[self._lane], connection=self._connection, confirm_timeout=4
-            )
+            queue = QUEUES[self._lane]
+            self._app.send_task(JOB_TASK, [key], queue=queue, connection=self._connection, confirm_timeout=4)
         except Exception as error:  # every broker has errors of its own
             log.warning("could not reach the broker", error=type(error).__name__)
             if self._connection:

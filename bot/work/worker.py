@@ -59,9 +59,7 @@ class Worker:
     def _begin(self, **_: object) -> None:
         for lane, queue in QUEUES.items():
             if queue in self._app.amqp.queues.consume_from:
-                consumer = Consumer(
-                    partial(self._free_turns, lane), lambda key: self._job_task.apply([key], throw=True)
-                )
+                consumer = Consumer(partial(self._free_turns, lane), lambda key: self._job_task.apply([key]))
                 self._sweepers[lane] = Sweeper(self._app, self._service.database, lane, consumer)
         threading.Thread(target=self._catch_up, daemon=True).start()
 
