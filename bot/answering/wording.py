@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from bot.answering.safe_markdown import block_quote, code_span, inline_text, link, shortened
 from bot.ingest.marker import Marker, without_marker
 from bot.settings.repository import Config, KnownIssue
+from models.safe_markdown import block_quote, code_span, inline_text, link, shortened
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
 from training_data.records import Issue

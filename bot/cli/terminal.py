@@ -13,7 +13,6 @@ from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from bot.answering.safe_markdown import visible
 from bot.answering.wording import as_read
 from bot.errors import UserError
 from bot.github.errors import GitHubError
@@ -21,6 +20,7 @@ from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.store import DatabaseError, repositories
 from bot.store.tables import Repository
+from models.safe_markdown import visible
 from models.secrets import mask_secrets
 from training_data.exports import ExportError
 

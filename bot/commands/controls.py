@@ -1,13 +1,13 @@
 """/retrain, and the /seenit commands that report on the bot or silence it."""
 
 from bot.answering.context import Context
-from bot.answering.safe_markdown import code_span, inline_text, link, shortened
 from bot.clock import now
 from bot.commands.registry import Call, command
 from bot.github.remote import SETTINGS_PATH
 from bot.github.roles import Role
 from bot.store import answers, given_commands, issues, jobs, versions
 from bot.store.answer_states import Transition
+from models.safe_markdown import code_span, inline_text, link, shortened
 from models.triage import Purpose, Request
 from models.verdict import Match
 

@@ -4,13 +4,13 @@ import re
 
 from bot.answering.context import Context
 from bot.answering.posting import answer_issue
-from bot.answering.safe_markdown import inline_text
 from bot.commands.registry import Call, Refusal, command
 from bot.github.errors import Gone, IsPullRequest, Moved, NotFound
 from bot.github.roles import Role
 from bot.ingest.marker import read_marker
 from bot.store import answers, corrections
 from bot.store.answer_states import State, Transition
+from models.safe_markdown import inline_text
 from training_data.links import cited_issues
 from training_data.records import Issue
 

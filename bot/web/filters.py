@@ -6,8 +6,8 @@ from jinja2 import Environment
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from bot.answering.safe_markdown import block_quote, shortened
 from bot.answering.wording import as_read, how_it_ended
+from models.safe_markdown import block_quote, shortened
 from models.secrets import mask_secrets
 
 _RENDERER = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")

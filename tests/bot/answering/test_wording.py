@@ -5,12 +5,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.answering.safe_markdown import block_quote
 from bot.answering.wording import how_it_ended, render_comment
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
 from bot.ingest.marker import read_marker
 from bot.settings.repository import Config
+from models.safe_markdown import block_quote
 from models.verdict import Fix, Match, Verdict, Workaround
 from tests.support import day, make_issue
 
