@@ -1,5 +1,6 @@
 """What the pages' sign-in keeps, so that every web process agrees."""
 
+import hashlib
 import secrets
 from datetime import timedelta
 
@@ -8,8 +9,9 @@ from sqlalchemy.orm import Session
 
 from bot.clock import now
 from bot.store.database import upsert
-from bot.store.tables import Secret, SignInAttempt
+from bot.store.tables import Secret, SignIn, SignInAttempt
 
+LIFETIME = timedelta(hours=12)
 WINDOW = timedelta(minutes=15)
 ATTEMPTS_PER_ADDRESS = 5
 ATTEMPTS_IN_ALL = 50
@@ -33,3 +35,24 @@ def count_attempt(session: Session, address: str) -> bool:
 
 def clear_attempts(session: Session, address: str) -> None:
     session.execute(delete(SignInAttempt).filter_by(address=address))
+
+
+def begin(session: Session) -> str:
+    """The new session's token. Only its digest is stored, so a copy of the database opens no session."""
+    session.execute(delete(SignIn).where(SignIn.at < now() - LIFETIME))
+    token = secrets.token_urlsafe(32)
+    session.add(SignIn(digest=_digest(token)))
+    return token
+
+
+def is_live(session: Session, token: str) -> bool:
+    found = session.get(SignIn, _digest(token))
+    return found is not None and found.at >= now() - LIFETIME
+
+
+def end(session: Session, token: str) -> None:
+    session.execute(delete(SignIn).filter_by(digest=_digest(token)))
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -251,3 +251,34 @@ class Secret(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[str]
+
+
+class SignIn(Base):
+    """A session on the pages. A cookie opens them only while its row is here."""
+
+    __tablename__ = "sign_ins"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)  # of the cookie's token
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Departure(Base):
+    """All that is kept of a forgotten repository or installation, so that a late event cannot bring it back."""
+
+    __tablename__ = "departures"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)  # repository or installation
+    github_id: Mapped[Big] = mapped_column(primary_key=True)
+    reason: Mapped[str]  # forgotten, removed or deleted
+    at: Mapped[datetime]
+
+
+class ActionCache(Base):
+    """How the Action masked its copy of a repository, and how far it has looked for deletions."""
+
+    __tablename__ = "action_caches"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    masking: Mapped[str]
+    issues_cursor: Mapped[datetime | None]
+    comments_cursor: Mapped[datetime | None]

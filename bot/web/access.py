@@ -22,7 +22,10 @@ def guard(service: Service) -> ResponseReturnValue | None:
     """What to answer instead of a page, unless the visitor has signed in."""
     if not service.settings.admin_password:
         return render_template("shut.html"), HTTPStatus.FORBIDDEN
-    return None if session.get("signed_in") else redirect(url_for("access.sign_in"))
+    if "token" in session and service.database.query(sign_ins.is_live, session["token"]):
+        return None
+    session.pop("token", None)
+    return redirect(url_for("access.sign_in"))
 
 
 def access_routes(service: Service) -> Blueprint:
@@ -43,13 +46,20 @@ def access_routes(service: Service) -> Blueprint:
         if not hmac.compare_digest(request.form.get("password", "").encode(), password.encode()):
             return render_template("sign_in.html", problem="That is not the password."), HTTPStatus.UNAUTHORIZED
         service.database.commit(sign_ins.clear_attempts, address)
-        session.clear()
-        session.permanent = session["signed_in"] = True
+        _end_session(service)
+        session.permanent = True
+        session["token"] = service.database.commit(sign_ins.begin)
         return redirect(url_for("pages.home"))
 
     @routes.post("/logout")
     def sign_out() -> ResponseReturnValue:
-        session.clear()
+        _end_session(service)
         return redirect(url_for("access.sign_in"))
 
     return routes
+
+
+def _end_session(service: Service) -> None:
+    if "token" in session:
+        service.database.commit(sign_ins.end, session["token"])
+    session.clear()

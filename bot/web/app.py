@@ -1,7 +1,6 @@
 """Puts the Flask app together."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from http import HTTPStatus
 
 from flask import Flask, Response, render_template, request
@@ -13,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from bot.errors import UserError
 from bot.service import Service
 from bot.settings.environment import reveal
+from bot.store import sign_ins
 from bot.web.access import access_routes, signing_key
 from bot.web.filters import add_filters
 from bot.web.health import health_routes
@@ -50,7 +50,8 @@ def create_app(service: Service, wake: Callable[[], None] = lambda: None) -> Fla
         SECRET_KEY=signing_key(service),
         SESSION_COOKIE_NAME="seenit",
         SESSION_COOKIE_SAMESITE="Lax",
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        PERMANENT_SESSION_LIFETIME=sign_ins.LIFETIME,
+        SESSION_REFRESH_EACH_REQUEST=False,
         WTF_CSRF_TIME_LIMIT=None,
         MAX_CONTENT_LENGTH=MAX_FORM_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,

@@ -3,8 +3,11 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import update
 
-from bot.store.sign_ins import ATTEMPTS_PER_ADDRESS
+from bot.clock import now
+from bot.store.sign_ins import ATTEMPTS_PER_ADDRESS, LIFETIME
+from bot.store.tables import SignIn
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, eventually
 
 PASSWORD = "a fictional password"
@@ -36,6 +39,30 @@ def test_every_page_needs_the_password_and_every_form_its_token(make_bot):
     changed = make_bot(SEENIT_ADMIN_PASSWORD="another").client
     changed.set_cookie("seenit", client.get_cookie("seenit").value)
     assert changed.get("/r/1/").location == "/login"
+
+
+@pytest.mark.usefixtures("bot")
+def test_signing_out_ends_that_session_in_every_process(make_bot):
+    mine, copy, theirs = (make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client for _ in range(3))
+    assert sign_in(mine, PASSWORD) == sign_in(theirs, PASSWORD) == 302
+    copy.set_cookie("seenit", mine.get_cookie("seenit").value)
+    token = re.search(r'name="csrf_token" value="([^"]+)"', copy.get("/r/1/").text)[1]
+    assert mine.post("/logout", data={"csrf_token": token}).location == "/login"
+    assert copy.post("/r/1/issues/7/matches/3", data={"choice": "reject", "csrf_token": token}).location == "/login"
+    assert {copy.get(path).location for path in PAGES} == {"/login"}
+    assert "Sign out" not in copy.get("/login").text
+    assert "Sign out" in theirs.get("/r/1/").text
+
+
+@pytest.mark.usefixtures("bot")
+def test_use_does_not_prolong_a_session(make_bot):
+    web = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)
+    sign_in(web.client, PASSWORD)
+    assert web.client.get("/r/1/").status_code == 200
+    assert "Set-Cookie" not in web.client.get("/r/1/").headers
+    with web.service.database.write() as session:
+        session.execute(update(SignIn).values(at=now() - LIFETIME))
+    assert web.client.get("/r/1/").location == "/login"
 
 
 def test_attempts_are_limited_across_processes(make_bot):
