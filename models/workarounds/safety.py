@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from models.workarounds.addresses import LOCKERS_AND_SHORTENERS
+from models.workarounds.opaque_commands import Opaque, as_typed, opaque_kinds
 from training_data.records import Comment, Post
 
 # A post is downvoted when one vote in three, or more, is against it.
@@ -13,22 +15,11 @@ _PROGRAM_OR_ARCHIVE = re.compile(
     r"[/=][^/=]*\.(?:exe|msi|msix|appx|dll|scr|bat|cmd|vbs|hta|lnk|dmg|pkg|apk|deb|rpm|appimage|run|bin|so|dylib|jar"
     r"|whl|vsix|iso|img|zip|rar|7z|tar|tgz|gz|bz2|xz|zst|cab)(?:[?#&]|[/.,;:!*_]*$)|/releases/(?:latest/)?download/"
 )
-# File lockers and link shorteners, which hide what they serve.
-_OPAQUE_HOST = re.compile(
-    r"(?:[\w-]+\.)*(?:mediafire\.com|mega\.(?:nz|io)|dropbox(?:usercontent)?\.com|drive\.google\.com|1drv\.ms|box\.com"
-    r"|gofile\.io|wetransfer\.com|we\.tl|sendspace\.com|pixeldrain\.com|catbox\.moe|transfer\.sh|cdn\.discordapp\.com"
-    r"|bit\.ly|tinyurl\.com|t\.co|is\.gd|cutt\.ly|rb\.gy|goo\.gl|shorturl\.at)(?:[:/]|$)"
-)
+_OPAQUE_HOST = re.compile(rf"(?:[\w-]+\.)*(?:{LOCKERS_AND_SHORTENERS})(?:[:/]|$)")
 _SCHEME = re.compile(r"^(?:\w+:)?//")
 
-_FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring)\b"
-_SHELL = r"(?:\S{0,20}/)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*(?! -m)|perl|ruby|node|iex|invoke-expression|pwsh)\b"
 _ARGUMENTS = r"[^\n|;&]{0,200}?"
 _RISKS = {
-    "This runs a script straight from the internet. Read the script first.": [
-        rf"{_FETCH}.{{0,500}}?(?:\||&&)\s*(?:sudo(?: -\w+)* )?(?:env )?(?:\w+=\S+ )*{_SHELL}",
-        rf"(?:\b{_SHELL}|\beval|\bsource).{{0,40}}?(?:[<$]?\(|`){_ARGUMENTS}{_FETCH}",
-    ],
     "This deletes or overwrites data. Check what it touches, and back up first.": [
         r"\brm +(?:-\w*[rf]|--recursive|--force|\S*[*~/])|\bsudo +rm\b|\b(?:rmdir|rd|del) +/[sfq]\b",
         rf"\bremove-item\b|\bfind\b{_ARGUMENTS} -delete\b|\brsync\b{_ARGUMENTS} --delete",
@@ -46,6 +37,11 @@ _RISKS = {
         r"--insecure\b|--no-check-certificate|\bcurl +-\w*k\b|\bverify ?= ?false|\bsslverify[ =]+\"?false",
         r"\bstrict-ssl[ =]+false|node_tls_reject_unauthorized=[\"']?0|insecure_?skip_?(?:tls_?)?verify\W+true",
     ],
+}
+_OPAQUE_CAUTIONS = {
+    Opaque.RUNS_A_DOWNLOAD: "This runs a script straight from the internet. Read the script first.",
+    Opaque.RUNS_HIDDEN_TEXT: "This runs text that is encoded or disguised. Work out what it says first.",
+    Opaque.SENDS_DATA: "This sends data from your machine, or opens it to another. Check what goes where.",
 }
 _DOWNLOAD_CAUTION = "This links to a download. Check where it comes from before you open it."
 
@@ -74,10 +70,11 @@ def links_to_download(text: str, issue_url: str) -> bool:
     )
 
 
-def caution_for(quote: str, issue_url: str) -> str | None:
-    commands = quote.replace("\\\n", " ").lower()
-    cautions = [caution for caution, patterns in _RISKS.items() if any(re.search(each, commands) for each in patterns)]
-    if links_to_download(quote, issue_url):
+def caution_for(shown: str, issue_url: str) -> str | None:
+    commands = as_typed(shown).lower()
+    cautions = [_OPAQUE_CAUTIONS[kind] for kind in opaque_kinds(shown)]
+    cautions += [caution for caution, patterns in _RISKS.items() if any(re.search(each, commands) for each in patterns)]
+    if links_to_download(shown, issue_url):
         cautions.append(_DOWNLOAD_CAUTION)
     return " ".join(cautions) or None
 

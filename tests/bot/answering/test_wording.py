@@ -10,7 +10,7 @@ from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
 from bot.ingest.marker import read_marker
 from bot.settings.repository import Config
-from models.safe_markdown import block_quote
+from models.safe_markdown import as_shown, block_quote
 from models.verdict import Fix, Match, Verdict, Workaround
 from tests.support import day, make_issue
 
@@ -83,6 +83,25 @@ def test_borrowed_text_stays_text(title, error, quote):
 )
 def test_a_quote_reads_as_its_author_wrote_it(source, quoted):
     assert block_quote(source) == quoted
+
+
+@settings(max_examples=300)
+@given(TEXT)
+def test_the_checks_read_what_is_posted(quote):
+    blocks = MarkdownIt("commonmark").parse(block_quote(quote))
+    posted = "".join(token.content for block in blocks for token in block.children or [block])
+    # List markers and the marks of code are layout.
+    layout = re.compile(r"[\s`.\d-]")
+    assert layout.sub("", as_shown(quote)) == layout.sub("", posted)
+
+
+@pytest.mark.parametrize("text", ["می\u200cخواهم", "👩\u200d💻", "❤\ufe0f\u200d🔥", "1\ufe0f\u20e3"])
+def test_joiners_that_spell_something_are_posted(text):
+    assert block_quote(text) == f"> {text}"
+
+
+def test_other_invisible_characters_are_not_posted():
+    assert block_quote("c\u200du\xadr\ufe0fl\U000e0041&#x2060;") == "> curl"
 
 
 def test_the_comment_names_its_matches_and_no_percentage():
