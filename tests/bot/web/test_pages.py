@@ -45,8 +45,9 @@ def test_every_page_needs_the_password_and_every_form_its_token(make_bot):
 def test_signing_out_ends_that_session_in_every_process(make_bot):
     mine, copy, theirs = (make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client for _ in range(3))
     assert sign_in(mine, PASSWORD) == sign_in(theirs, PASSWORD) == 302
+    token = re.search(r'name="csrf_token" value="([^"]+)"', mine.get("/r/1/").text)[1]
     copy.set_cookie("seenit", mine.get_cookie("seenit").value)
-    token = re.search(r'name="csrf_token" value="([^"]+)"', copy.get("/r/1/").text)[1]
+    assert copy.get("/r/1/").status_code == 200
     assert mine.post("/logout", data={"csrf_token": token}).location == "/login"
     assert copy.post("/r/1/issues/7/matches/3", data={"choice": "reject", "csrf_token": token}).location == "/login"
     assert {copy.get(path).location for path in PAGES} == {"/login"}
