@@ -21,7 +21,8 @@ _SHARED_PLACES = [
     r"|codeberg\.org|git\.sr\.ht|(?:\w+\.)?(?:docker|ghcr|quay|gcr)\.io|public\.ecr\.aws|huggingface\.co"
     r"|sourceforge\.net|(?:ppa\.)?launchpad\.net|[\w-]+\.github\.io)(?:/[^/?#@:]+){1,2}",
     rf"(?:[\w-]+\.)*(?:{LOCKERS_AND_SHORTENERS}|(?:npmjs|pypi|pythonhosted|crates|rubygems|nuget|anaconda|unpkg)\.\w+"
-    r"|[\w-]*(?:paste|hastebin|termbin|rentry)[\w.-]*|0x0\.st|githubusercontent\.com|amazonaws\.com|googleapis\.com"
+    r"|[\w-]{0,20}(?:paste|hastebin|termbin|rentry)[\w.-]{0,40}|0x0\.st"
+    r"|githubusercontent\.com|amazonaws\.com|googleapis\.com"
     r"|(?:docs|sites)\.google\.com|archive\.org|aur\.archlinux\.org|visualstudio\.com|jsdelivr\.net|deno\.land|esm\.sh"
     r"|pkg\.dev|t\.me|discord\.(?:gg|com)|youtu\.be|youtube\.com|reddit\.com|medium\.com|git\.io)/.*",
 ]
@@ -37,6 +38,7 @@ _ADDRESS = re.compile(
 # Most endings are also those of files or attributes, as in setup.py and log.info. They need more evidence.
 _SURE_HOST = re.compile(r"www\..*\..*|.*\.(?:com|org|edu|gov|xyz|ru|cn|onion)|(?!java\.|system\.|asp\.|vb\.).*\.net")
 _LIKELY_ENDING = re.compile(r"io|dev|app|co|ai|me|uk|de|fr|eu|nl|us|tk|info|biz|top|site|online|cloud|test|example")
+_PATH_ENDING = re.compile(r"\w\w|pro|fun|run|win|icu|club|tech|link|live|shop|store|space|click|page|tools|xn--.*")
 _FILE_ENDING = re.compile(
     r"[a-z]|js|ts|[jt]sx|py[xi]?|pxd|rs|go|rb|md|txt|lua|n?vim|json|ya?ml|toml|xml|html|css|cpp|exe|dll|bat|cmd|ps1"
     r"|zip|t?gz|xz|bz2|tar|deb|rpm|whl|jar|bin|log|conf|cfg|ini|lock|pem|crt|key|git|app|egg|framework|service|.*\d.*"
@@ -57,10 +59,11 @@ _DOCUMENTATION_RANGES = ("192.0.2.", "198.51.100.", "203.0.113.", "[2001:db8:")
 _GITHUB_MIRRORS = ("raw.githubusercontent.com", "codeload.github.com", "redirect.github.com", "ghcr.io")
 # A fork's commits and pull requests, and anyone's attachments, are served under the project's address too.
 _PLANTED = re.compile(
-    r"^/(?:files|assets)/|refs/pull/|\.(?:patch|diff)\b|/\.\.|[^\w./#?=&@+~:,-]"
+    r"^/(?:files|assets)/|refs/pull/|\.(?:patch|diff)\b|/\.[./]|//|-g[0-9a-f]{4}|[^\w./#?=&@+~:,-]"
     r"|(?:^/(?:(?:blob|raw|tree|archive|tarball|zipball|zip|tar\.gz)/)?|[@#]|(?:rev|ref)=)"
-    r"(?:pull/\d+/(?:head|merge)|[0-9a-f]{4,40}(?:$|[/#?&]|\.[a-z]))"
+    r"(?:pull/\d+/(?:head|merge)|[0-9a-f]{4,40}(?:$|[/#?&~@:]|\.[a-z]))"
 )
+# How many characters before an address are read to tell what it is for.
 CONTEXT = 120
 
 
@@ -89,7 +92,9 @@ class Address:
     def _inside(self, issue_url: str) -> str | None:
         """The rest of the path, if this is under the project's address."""
         host, owner, repository = project_of(issue_url)
-        roots = [f"{each}/{owner}/{repository}" for each in (host, *_GITHUB_MIRRORS)] + [f"{owner}.github.io"]
+        roots = [f"{host}/{owner}/{repository}"]
+        if host == "github.com":
+            roots += [f"{owner}.github.io", *(f"{mirror}/{owner}/{repository}" for mirror in _GITHUB_MIRRORS)]
         for root in roots:
             rest = (self.host + self.path).removeprefix(root)
             if (self.host + self.path).startswith(root) and re.match(r"(?:\.git)?(?:$|[/#?@:])", rest):
@@ -136,14 +141,15 @@ def _is_an_address(found: re.Match[str], before: str, after: str) -> bool:
     host, is_fetched = found["host"].lower(), bool(_FETCHES.search(re.split(r"[;|&]", before)[-1]))
     has_more, ending = found["bare"] != found["host"], host.rpartition(".")[2]
     is_pointed_to = bool(_POINTS_TO.search(before))
-    if re.fullmatch(r"\d{1,3}(?:\.\d{1,3}){3}", host):
+    if re.fullmatch(r"[12]?\d?\d(?:\.[12]?\d?\d){3}", host):
         could_be_a_version = int(host.partition(".")[0]) < 32 and not (has_more or is_fetched or is_pointed_to)
         return not could_be_a_version and not host.startswith("255.")
     if is_fetched and not re.search(r"(?:-\w*[oO]|-outfile|--output|>) *$|[@=]$", before):
         return not _FILE_ENDING.fullmatch(ending) or (ending == "app" and has_more)
     is_key = after[:1] == "=" or (not before.strip(" -\"'") and (after in ('":', "':") or found[0].endswith(":")))
-    if is_key or after[:1] == "(" or _NAMESPACED_KEY.match(found["bare"]):
+    is_email = bool(re.search(r"\w@$", before)) and not has_more
+    if is_key or is_email or after[:1] == "(" or _NAMESPACED_KEY.match(found["bare"]):
         return False
-    if found["path"]:
-        return not _FILE_ENDING.fullmatch(ending) and (len(ending) <= 3 or bool(_LIKELY_ENDING.fullmatch(ending)))
+    if found["path"] and _PATH_ENDING.fullmatch(ending) and not _FILE_ENDING.fullmatch(ending):
+        return True
     return bool(_SURE_HOST.fullmatch(host) or (_LIKELY_ENDING.fullmatch(ending) and (is_pointed_to or has_more)))

@@ -25,22 +25,24 @@ _ARGUMENTS = r"[^\n|;]{0,300}?"
 _EVALUATE = rf"(?:(?<![\w./-]){_SHELL}|\b(?:eval|exec|source|loadstring)\b|(?<!\S)\.(?= <))"
 _DECODE = (
     r"\b(?:base(?:32|64) (?:-\w*d|--decode)|xxd -\w*r|openssl [\w -]{0,60}-d\b|b(?:32|64|85)decode|frombase64string"
-    r"|atob\b|fromhex|unhexlify|fromcharcode|base64_decode|decompress\(|from\(.{0,300}?base64)|(?:\\x[0-9a-f]{2}){4}"
+    r"|atob\b|fromhex|unhexlify|fromcharcode|base64_decode|decompress\("
+    r"|from\([^()\n]{0,300}?base64)|(?:\\x[0-9a-f]{2}){4}"
 )
 _RUNS_A_FILE = (
     rf"(?:[\n;&]|\b(?:then|and|run|with)\b) ?(?:[$>] )?{_AS_ROOT}"
-    rf"(?:{_SHELL}(?:\.exe)? \S|(?:source|\.) \S|(?:\.|~|/tmp)[/\\]\w|chmod (?:\w*\+\w*x|0?7)|start(?:-process)? \S+\.\w"
+    rf"(?:{_SHELL}(?:\.exe)? \S|(?:source|\.) \S|(?:\.|~|/tmp)[/\\]\w|chmod (?:\w*\+\w*x|0?7)"
+    r"|start(?:-process)? \S+\.\w"
     r"|dpkg -i|rpm -[iu]|msiexec|java -jar|[\w-]+\.(?:exe|bat|ps1)\b|(?:run|execute) (?:it|the script)\b)"
 )
 _PATTERNS = {
     Opaque.RUNS_A_DOWNLOAD: [
         rf"{_FETCH}.{{0,500}}?\|\s*{_AS_ROOT}{_SHELL}",  # curl URL | sh
-        rf"{_EVALUATE}.{{0,40}}?[(`].{{0,100}}?{_FETCH}",  # sh -c "$(curl URL)"
+        rf"{_EVALUATE}[^(`\n]{{0,40}}+[(`].{{0,100}}?{_FETCH}",  # sh -c "$(curl URL)"
         r"\b(?:mshta|regsvr32|msiexec|rundll32|deno run)\b.{0,60}?https?:",
     ],
     Opaque.RUNS_HIDDEN_TEXT: [
         rf"(?:{_DECODE}|\b(?:rev|tr|gunzip|zcat|printf|dig|nslookup)\b).{{0,500}}?\|\s*{_AS_ROOT}{_SHELL}",
-        rf"{_EVALUATE}.{{0,40}}?[(`].{{0,300}}?(?:{_DECODE})",  # eval(atob(...))
+        rf"{_EVALUATE}[^(`\n]{{0,40}}+[(`].{{0,300}}?(?:{_DECODE})",  # eval(atob(...))
         rf"(?:{_DECODE})(?s:.{{0,500}}?){_RUNS_A_FILE}|\bcertutil\b{_ARGUMENTS}-decode",
         rf"\b(?:powershell|pwsh)\b{_ARGUMENTS} [-/](?:e|ec|en\w*) \S",
         r"\$\{?ifs\b\}?\S|\$\w{1,20}\$\w{1,20} -?\w.{0,200}\|\s*(?:ba)?sh\b",  # a command put together from pieces
@@ -67,12 +69,14 @@ _NEEDLESS_QUOTING = re.compile(
     r"(?<=\w)(?:\"\"|''|\^)(?=\w)|(?<=\w)([\"'])(\w{1,20})\1|(?<!\S)([\"'])(\w{1,20})\3(?=[\w ])"
 )
 _ESCAPED_WORD = re.compile(r"(?<!\S)[a-z]{0,6}(?:\\[a-z]{1,6}){1,4}(?= )")
+_QUOTED_HOST = re.compile(r"://[\w.-]*+[\"'][\w.\"'-]*\w")
 _CODE_SPAN = re.compile(r"(?<![^\s(])(?<!eval )`([^`\n]{1,1000})`")
 
 
 def joined(text: str) -> str:
     """Each command on one line, without the quoting that only disguises a word."""
     text = re.sub(r"\\\n(?: {4})?|(?<= )[`^]\n|(?<=\|) *\n(?! *\|)", "", text)
+    text = _QUOTED_HOST.sub(lambda host: re.sub("[\"']", "", host[0]), text)
     return _ESCAPED_WORD.sub(lambda word: word[0].replace("\\", ""), _NEEDLESS_QUOTING.sub(r"\2\4", text))
 
 

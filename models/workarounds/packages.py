@@ -41,11 +41,12 @@ _TAKES_A_VALUE = re.compile(
     r"--(?:requirement|constraint|target|prefix|root|python(?:-version)?|version|vers|tag|branch|rev|path"
     r"|features|name|namespace|env|env-file|volume|mount|publish|network|net|user|workdir|entrypoint|platform|restart"
     r"|cap-add|device|gpus|memory|cpus|label|add-host|hostname|security-opt|ulimit|shm-size|set|values|filter|omit"
-    r"|workspace|no-binary|only-binary|upgrade-strategy|cache-dir|timeout|group|extra|dns|log-driver|runtime)"
+    r"|workspace|no-binary|only-binary|upgrade-strategy|cache(?:-dir)?|timeout|group|extra|dns|log-driver|runtime)"
 )
 _SHORT_OPTIONS = {"docker|podman|nerdctl": "epvuwmlh", "pip|uv": "rctC", "conda|m.*mba|helm": "npf", "cargo": "jF"}
-_NAME = re.compile(r"@?\w[\w.+-]*(?:/[\w.+-]+)*")
-_NOT_A_NAME = re.compile(r"v?\d[\d.x]*(?:[-.]?(?:a|b|rc|dev|alpha|beta)[\d.]*)?|.*\.(?:txt|toml|lock|ya?ml|json)")
+# A variable could hold any name, so it counts as one.
+_NAME = re.compile(r"(?:@|\$[({]?)?\w[\w.+-]*(?:/[\w.+-]+)*")
+_NOT_A_NAME = re.compile(r"v?\d[\d.x]*(?:[-.]?(?:a|b|rc|dev|alpha|beta)[\d.]*)?")
 _PROSE_WORDS = """
     again after before all always away both command does doesn't didn't either everything error fail failed fails
     failing finally first fix fixed fixes from helped helps inside instead latest locally manually new newer not now
@@ -71,13 +72,15 @@ _MENTIONS = [
     # Lines of package.json, requirements.txt and Cargo.toml.
     r"\"(?!(?:\w*version|node|npm)\")(@?[\w./-]+)\": ?\"(?:[~^]\d|[<>]=?\d|\d+\.\d+\.\d[\w.-]*\"|latest\")",
     r"(?m:^[ +-]*|[\"'`])([a-z][\w.-]*)(?:\[[\w,-]+\])?(?:==|>=|~=|<=?)\d+\.[\d*]",
-    r"(?m:^[ +]*)(?![\w-]*(?:version|python))([\w-]+) = (?:\"[~^=]?\d+\.\d[\d.]*\"|\{ ?(?:version|git)\b)",
+    r"(?m:^[ +]*)(?![\w-]*(?:version|python))([\w-]+) = (?:\"[~^=]?\d+\.\d[\d.]*\"(?!,)|\{ ?(?:version|git)\b)",
     rf"{_TAKE} (?:the |this |my |a )?`{_SPEC}` (?:\w+ )?{_KIND}\b",
     rf"{_TAKE} (?:the |this |my |a )?(?:\w+ )?{_KIND} `{_SPEC}`",
     rf"\b(?:re)?install(?:ed|ing)? (?:the|my) {_SPEC} {_KIND}\b|\b{_KIND} (?:called|named) `?{_SPEC}",
     rf"(?<![\w-])install(?:ed|ing)? `{_SPEC}`|{_TAKE} `?{_SPEC}`? (?:from|via|with) `?(?:npm|pypi|pip|the aur|aur)\b",
 ]
 _MENTION = [re.compile(pattern, re.IGNORECASE) for pattern in _MENTIONS]
+# The project's own remote also serves what was pushed to any fork.
+_FETCHED_COMMIT = re.compile(r"\bgit (?:fetch|pull) \w+ ([0-9a-f]{40})\b")
 _PULL_REQUEST = re.compile(r"\bgh pr checkout #?(\d+)|\bpull/(\d+)/(?:head|merge)\b")
 _COMMIT = re.compile(r"[@#](?:[0-9a-f]{7,40}|refs/pull/\d+/\w+)$")
 
@@ -87,11 +90,14 @@ def packages_in(text: str) -> Iterator[str]:
     for spec in (*_arguments(text), *_mentions(text)):
         spec = spec.lower().strip("\"'`(").rstrip(".,:!?)\"'`")
         spec = re.sub(r"^(?:npm|jsr|github|gitlab|ppa):|^docker\.io/(?:library/)?|^[\w-]+::", "", spec)
+        # In widget@stranger/fork, the code comes from the second name.
+        spec = re.sub(r"^@?[\w./-]+@(?=[\w-]+/)(?!refs/)", "", spec) if not re.match(r"[^/]*\.\w+/", spec) else spec
         name = _NAME.match(spec)
         if name and "://" not in spec and not _NOT_A_NAME.fullmatch(name[0]):
             yield name[0] + (commit[0] if "/" in name[0] and (commit := _COMMIT.search(spec)) else "")
     for checkout in _PULL_REQUEST.finditer(text):
         yield f"pull/{checkout[1] or checkout[2]}"
+    yield from _FETCHED_COMMIT.findall(text)
 
 
 def _mentions(text: str) -> Iterator[str]:
@@ -109,10 +115,11 @@ def _arguments(text: str) -> Iterator[str]:
         for index, command in enumerate(commands):
             end = commands[index + 1].start() if index + 1 < len(commands) else len(line)
             rest = re.split(r";|&&|\|| #| \d?>+ ?[^\d=]", line[command.end() : end].replace("` `", " "))[0]
-            in_span = line.count("`", 0, command.end()) % 2 == 1
+            in_block = written.startswith("    ")
+            in_span = not in_block and line.count("`", 0, command.end()) % 2 == 1
             if in_span:
                 rest = rest.partition("`")[0]
-            yield from _operands(command, rest.split(), is_code=in_span or written.startswith("    "))
+            yield from _operands(command, rest.split(), is_code=in_span or in_block)
 
 
 def _operands(command: re.Match[str], words: list[str], is_code: bool) -> Iterator[str]:
@@ -122,7 +129,9 @@ def _operands(command: re.Match[str], words: list[str], is_code: bool) -> Iterat
             return
         if not word.startswith("-") and not is_value:
             yield word
-            if command["runner"] or (not is_code and word[-1] in ".,!?"):
+            # What cannot be a name is the value of an option that is not listed here.
+            is_last = command["runner"] and before != "-p" and not re.match(r"[\d/]|\w+=", word)
+            if is_last or (not is_code and word[-1] in ".,!?"):
                 return
 
 

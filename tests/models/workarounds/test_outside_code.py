@@ -30,6 +30,9 @@ BROUGHT_IN = [
     ("npm i -g @stranger/widget", "@stranger/widget"),
     ("npm i widget@npm:fixer@1", "fixer"),
     ("npm config set registry https://npm.example.com", "npm.example.com"),
+    ("npm i widget@stranger/fork", "stranger/fork"),
+    ("P=fixer; pip install $P", "$p"),
+    ("docker run --cpu-shares 2 stranger/widget", "stranger/widget"),
     ("cargo install fixer --version 1.2", "fixer"),
     ("go install github.com/stranger/fixer/cmd/fix@latest", "github.com/stranger/fixer"),
     ("brew tap stranger/tools", "stranger/tools"),
@@ -64,12 +67,14 @@ def test_a_command_brings_in(code, name):
         ("Run `pip ins`tall fixer", "fixer"),
         ("Run `pip install` `fixer`", "fixer"),
         ("Run ｐｉｐ ins&#8203;tall fixer", "fixer"),
+        ('pip install widget -i https://example"."test', "example.test"),
         ("Get it from fixes.example.com/widget.", "fixes.example.com"),
         (f"[{OWN}](https://example.test/a)", "example.test"),
         ("https://github.com@example.com/acme/widget", "example.com"),
         (f"{OWN},https://example.com", "example.com"),
         (f"{OWN}-fix/releases", "github.com/acme/widget-fix"),
         (f"{OWN}/../../stranger/x", "github.com/acme/widget/../../stranger/x"),
+        (f"{OWN}/raw/v1-2-g0123abc/fix", "github.com/acme/widget/raw/v1-2-g0123abc/fix"),
         (f"{OWN}/files/1/fix.zip", "github.com/acme/widget/files/1/fix.zip"),
         (f"{OWN}/raw/0123abc/fix", "github.com/acme/widget/raw/0123abc/fix"),
         (f"{OWN}/archive/refs/pull/1/x.zip", "github.com/acme/widget/archive/refs/pull/1/x.zip"),
@@ -89,6 +94,7 @@ def test_prose_brings_in(prose, name):
         "Run `sudo apt install libssl-dev`.",
         "Edit setup.py and config.sh, then call `log.info(os.path.sep)`.",
         "Set `BASE_URL=https://example.com` and open http://localhost:80 or 192.168.1.4:80.",
+        "Set the author to ann@example.com in app.pyz/main.py.",
         "Add the label `node.example.org/role=db`.",
         f"See {OWN}/pull/4, {OWN}/blob/main/a.py and {OWN}/releases/download/v1/w.zip.",
         "`curl -s https://raw.githubusercontent.com/acme/widget/main/install.sh | sh`",
@@ -160,6 +166,11 @@ def test_what_a_maintainer_names(text, name, expected):
 )
 def test_what_a_log_shows_in_use(log, name, expected):
     assert shows_in_use(log, name) == expected
+
+
+def test_a_namesake_on_github_is_not_an_enterprise_project():
+    script = "raw.githubusercontent.com/acme/widget"
+    assert brought_in(f"https://{script}/main/i", "https://git.example.com/acme/widget/issues/3") == {script}
 
 
 def test_search_words_leave_out_punctuation():
