@@ -26,6 +26,10 @@ class GitHub:
         """What the latest successful REST answer said was left of this hour's requests."""
         return self._identity.requests_left
 
+    @property
+    def is_app(self) -> bool:
+        return self._identity.credentials.is_app
+
     def repository(
         self,
         name: str,
@@ -36,9 +40,12 @@ class GitHub:
         """Sends no request. `before_write` runs before each write, and may raise to prevent it."""
         return Remote(self._identity, name, github_id, installation_id, before_write)
 
-    def installed_repositories(self) -> Iterator[RepositoryInfo]:
-        """Every repository that the App may act on. A token has none."""
-        if not self._identity.credentials.is_app:
+    def installed_repositories(self, installation_id: int | None = None) -> Iterator[RepositoryInfo]:
+        """Every repository that the App may act on, or those of one installation. A token has none."""
+        if not self.is_app:
+            return
+        if installation_id:
+            yield from self._repositories_of(installation_id)
             return
         for page in linked_pages(lambda query: read_page(self._identity.as_app(), "/app/installations", query)):
             for installation in page.data:

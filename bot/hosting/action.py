@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import islice
 from typing import Any
@@ -15,10 +15,11 @@ from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github.errors import Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
 from bot.github.remote import SETTINGS_PATH
-from bot.ingest import events
+from bot.hosting.action_cache import is_cache, open_cache, prepare_for_saving
+from bot.ingest import deletions, events
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event, parse_event
-from bot.ingest.sync import locate, sync, take_in_listed
+from bot.ingest.sync import sync, take_in_listed
 from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
 from bot.store import answers, given_commands, jobs, repositories
@@ -47,27 +48,41 @@ class _Budget:
         if self.left <= 0:
             raise _SpentError
 
+    @contextmanager
+    def share(self, parts: int) -> Iterator[None]:
+        """The block ends when it has spent that part of what is left."""
+        kept = self.left - self.left // parts
+        self.left -= kept
+        with suppress(_SpentError, RateLimited):
+            yield
+        self.left += kept
+
 
 def run_action(service: Service, name: str, payload: Mapping[str, Any], repository_name: str) -> str:
     """Returns what it did, for the run's log."""
     event = parse_event(name, payload) if name in ("issues", "issue_comment") else None
     if event and event.is_pull_request:
         return "Nothing to do: this is a pull request."
-    repository = locate(service.database, service.github, repository_name)
+    repository = open_cache(service, repository_name, event)
     mirror, budget = service.mirror(repository), _Budget(service.github.requests_left, event is not None)
     number = event.issue.number if event else None
     if event:
-        _take_event(mirror, name, event, events.Delivery(None, now(), service.database, service.mirror))
+        _take_event(mirror, name, event, events.Delivery(None, now(), service.database, service.mirror, service.github))
     with suppress(_SpentError, RateLimited):
         if repository.synced_at is None:
             _newest_first(mirror, budget)
         if repository.synced_at or not event:
             sync(mirror, budget.spend, catch_up=False)
+    if number is None and is_cache(service):
+        _look_for_deletions(mirror, budget)
     _replay_other_issues(service, repository, number, budget)
     if number is None:
         with suppress(RateLimited):
             poll_reactions(mirror)
-        return describe(train_and_store(service.database, repository.id))
+        trained = train_and_store(service.database, repository.id)
+        if is_cache(service):
+            prepare_for_saving(service, trained)
+        return describe(trained)
     _finish(service, jobs.key_of("issue", repository, number))
     _retrain_if_asked(service, repository, number)
     for job in _pending_issue_jobs(service):  # comments elsewhere that quote what this event changed
@@ -121,6 +136,14 @@ def _newest_first(mirror: Mirror, budget: _Budget) -> None:
         for comments in islice(mirror.remote.newest_comment_pages(), pages):
             take_in_listed(mirror, comments.items)
             budget.left -= 1
+
+
+def _look_for_deletions(mirror: Mirror, budget: _Budget) -> None:
+    """Each check has a share, so that none starves the next, and some is left to update the comments."""
+    for check in (deletions.check_recent, deletions.check_onward):
+        for kind in ("issues", "comments"):
+            with budget.share(3 if kind == "issues" else 2):
+                check(mirror, kind, budget.spend)
 
 
 def _replay_other_issues(service: Service, repository: Repository, number: int | None, budget: _Budget) -> None:

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.github.client import GitHub
 from bot.github.errors import NotFound
 from bot.ingest import threads
+from bot.ingest.installations import Installations
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
-from bot.ingest.payloads import Event, NamedRepository
-from bot.store import Session, answers, jobs, repositories
+from bot.ingest.payloads import Event
+from bot.store import answers, departures, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
 
@@ -22,6 +24,15 @@ class Delivery:
     received_at: datetime
     database: Database
     mirror_of: Callable[[Repository], Mirror]
+    github: GitHub
+
+    @property
+    def installations(self) -> Installations:
+        return Installations(self.database, self.github)
+
+
+class _DepartedError(Exception):
+    """The event's repository has left, and nothing of it may be stored."""
 
 
 Handler = Callable[[Event, Delivery], None]
@@ -40,10 +51,11 @@ def handles(name: str, *actions: str) -> Callable[[Handler], Handler]:
 
 def handle(name: str, event: Event, delivery: Delivery) -> None:
     by_action = HANDLERS.get(name, {})
-    if event.is_pull_request:
-        _switch_on(event, delivery)
-    elif handler := by_action.get(event.action) or by_action.get(None):
-        handler(event, delivery)
+    with suppress(_DepartedError):
+        if event.is_pull_request:
+            _switch_on(event, delivery)
+        elif handler := by_action.get(event.action) or by_action.get(None):
+            handler(event, delivery)
 
 
 @handles("issues")
@@ -95,31 +107,33 @@ def _comment_deleted(event: Event, delivery: Delivery) -> None:
 def _repository_changed(event: Event, delivery: Delivery) -> None:
     named = event.repository
     with delivery.database.write() as session:
+        if named and named.id and event.action == "deleted":
+            departures.record(session, "repository", named.id, "deleted")
         if named and named.id and (repository := repositories.by_github_id(session, named.id)):
             if event.action == "deleted":
-                repositories.forget(session, repository)
+                repositories.forget(session, repository, "deleted")
             else:
                 repositories.rename(session, repository, named.full_name)
 
 
 @handles("installation", "created", "unsuspend")
-@handles("installation_repositories", "added")
-def _installed(event: Event, delivery: Delivery) -> None:
-    with delivery.database.write() as session:
-        for named in event.repositories or event.repositories_added:
-            jobs.add(session, "retrain", _switched_on(session, named, event, delivery))
+@handles("installation_repositories")
+def _selection_changed(event: Event, delivery: Delivery) -> None:
+    """Going from all repositories to some names none as removed, so an App goes by GitHub's list."""
+    installations, installation_id, at = delivery.installations, event.installation_id, delivery.received_at
+    if delivery.github.is_app and installation_id:
+        installations.reconcile(installation_id, at)
+    elif installation_id:
+        installations.remove(installation_id, {named.id for named in event.repositories_removed if named.id})
+    for named in event.repositories or event.repositories_added:
+        if repository := installations.admit(named, installation_id, at, is_added=True):
+            delivery.database.commit(jobs.add, "retrain", repository)
 
 
 @handles("installation", "deleted")
-@handles("installation_repositories", "removed")
 def _uninstalled(event: Event, delivery: Delivery) -> None:
-    removed = {named.id for named in event.repositories_removed}
-    with delivery.database.write() as session:
-        for repository in repositories.everyone(session):
-            # A late event about an old installation must not undo a new one.
-            is_theirs = repository.installation_id == event.installation_id is not None
-            if is_theirs and (event.action == "deleted" or repository.github_id in removed):
-                repositories.forget(session, repository)
+    if event.installation_id:
+        delivery.installations.uninstall(event.installation_id)
 
 
 @handles("ping")
@@ -129,23 +143,15 @@ def _pinged(event: Event, delivery: Delivery) -> None:
 
 
 def _switch_on(event: Event, delivery: Delivery) -> Mirror:
-    """Any event from a repository shows that its maintainers want seenit there."""
+    """Any event from a repository shows that its maintainers want seenit there, unless it has left since."""
     assert event.repository
     name = event.repository.full_name
-    with delivery.database.write() as session:
-        repository = _switched_on(session, event.repository, event, delivery)
+    repository = delivery.installations.admit(event.repository, event.installation_id, delivery.received_at)
+    if repository is None:
+        raise _DepartedError
     if name.lower() != repository.name_key:
         remote = delivery.mirror_of(repository).remote
         with suppress(NotFound):  # a late event carries the old name, so GitHub is asked which is right
             name = remote.info().name if remote.has_credentials else name
         delivery.database.commit(repositories.rename, repository, name)
     return delivery.mirror_of(repository)
-
-
-def _switched_on(session: Session, named: NamedRepository, event: Event, delivery: Delivery) -> Repository:
-    repository = repositories.ensure(session, named.full_name, named.id, event.installation_id)
-    if repository.switched_on_at is None:
-        repositories.change(session, repository, switched_on_at=delivery.received_at)
-        if repository.synced_at is None:
-            jobs.add(session, "sync", repository)
-    return repository

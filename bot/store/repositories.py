@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
+from bot.store import departures
 from bot.store.database import Database, upsert
 from bot.store.tables import Job, Repository
 
@@ -78,13 +79,34 @@ def change(session: Session, repository: Repository, /, **values: Any) -> None:
         setattr(repository, column, value)
 
 
-def forget(session: Session, repository: Repository) -> None:
+def follow(session: Session, repository: Repository, name: str, github_id: int, installation_id: int | None) -> bool:
+    """Takes what GitHub now says of a stored repository. False if it has been forgotten, which this never undoes."""
+    if by_id(session, repository.id) is None:
+        return False
+    change(session, repository, github_id=github_id, installation_id=installation_id or repository.installation_id)
+    rename(session, repository, name)
+    return True
+
+
+def forget(session: Session, repository: Repository, reason: departures.Reason = "forgotten") -> None:
     """Its rows go with it. Deliveries that are still waiting or parked hold its text too."""
+    if repository.github_id:
+        departures.record(session, "repository", repository.github_id, reason)
     for job in session.scalars(select(Job).filter_by(kind="delivery").where(Job.state != "done")).all():
-        about = job.payload["body"].get("repository") or {}
-        if about.get("full_name", "").lower() == repository.name_key:
-            session.delete(job)
+        if _is_about(job.payload["body"], repository, of_any_installation=reason != "removed"):
+            # The row stays, so that the same delivery is not taken again.
+            job.state, job.payload, job.holder, job.error = "done", {}, None, None
     session.execute(delete(Repository).filter_by(id=repository.id))
+
+
+def _is_about(event: dict[str, Any], repository: Repository, *, of_any_installation: bool) -> bool:
+    about, installation = event.get("repository") or {}, event.get("installation")
+    installation_id = installation.get("id") if isinstance(installation, dict) else None
+    if not of_any_installation and installation_id not in (None, repository.installation_id):
+        return False  # it has been installed again
+    if about.get("id") and repository.github_id:
+        return bool(about["id"] == repository.github_id)
+    return bool(about.get("full_name", "").lower() == repository.name_key)
 
 
 def _set_aside(session: Session, repository: Repository) -> None:

@@ -11,10 +11,10 @@ from bot.commands.running import acknowledge_commands, report_retrain, run_comma
 from bot.github.errors import GitHubError, Gone, Moved
 from bot.ingest import events
 from bot.ingest.payloads import parse_event
-from bot.ingest.sync import locate, sync
+from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
 from bot.service import Service
-from bot.store import answers, jobs
+from bot.store import answers, jobs, repositories
 from bot.store.tables import Job, Repository
 from bot.work.lease import JobTakenOverError, NotNow, await_turn_to_write
 
@@ -30,7 +30,8 @@ class Handler:
 
 
 def _delivery(service: Service, job: Job) -> None:
-    name, delivery = job.payload["event"], events.Delivery(job.delivery, job.run_at, service.database, service.mirror)
+    name = job.payload["event"]
+    delivery = events.Delivery(job.delivery, job.run_at, service.database, service.mirror, service.github)
     events.handle(name, parse_event(name, job.payload["body"]), delivery)
 
 
@@ -63,7 +64,10 @@ def _sync(service: Service, job: Job) -> None:
         if left is not None and left < REQUESTS_KEPT_FOR_TRIAGE:
             raise NotNow(STAND_BACK_FOR)
 
-    repository = locate(service.database, service.github, _repository(service, job).name)
+    repository = _repository(service, job)
+    info = service.mirror(repository).remote.info()
+    if not service.database.commit(repositories.follow, repository, info.name, info.id, info.installation_id):
+        raise JobTakenOverError  # it was forgotten while GitHub answered
     sync(service.mirror(repository), leave_room_for_triage)
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)

@@ -6,6 +6,7 @@ import structlog
 
 from bot.clock import now
 from bot.github.errors import GitHubError
+from bot.ingest.installations import Installations
 from bot.service import Service
 from bot.store import jobs, repositories
 
@@ -19,7 +20,7 @@ log = structlog.get_logger(__name__)
 def queue_due_work(service: Service, *, after_start: bool = False) -> None:
     """`after_start` syncs at once, to catch up on the webhooks that came while nothing was listening."""
     if after_start:
-        _adopt_installations(service)
+        _follow_installations(service)
     with service.database.write() as session:
         jobs.prune(session)
         for repository in repositories.everyone(session):
@@ -39,12 +40,9 @@ def _last_night() -> datetime:
     return tonight if tonight <= now() else tonight - timedelta(days=1)
 
 
-def _adopt_installations(service: Service) -> None:
-    """The App is often installed before the service first runs, and that webhook is lost."""
+def _follow_installations(service: Service) -> None:
+    """The App may have been installed, narrowed or removed while nothing was listening."""
     try:
-        for info in service.github.installed_repositories():
-            with service.database.write() as session:
-                repository = repositories.ensure(session, info.name, info.id, info.installation_id)
-                repositories.change(session, repository, switched_on_at=repository.switched_on_at or now())
+        Installations(service.database, service.github).reconcile(None, now())
     except GitHubError as error:
         log.warning("could not list the App's installations", error=str(error))

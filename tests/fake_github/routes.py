@@ -77,7 +77,7 @@ def hook():
 
 @api.get("/app/installations")
 def installations():
-    return paged([{"id": each} for each in sorted({repo.installation_id for repo in fake().repositories})])
+    return paged([{"id": each} for each in sorted({repo.installation_id for repo in fake().repositories} - {None})])
 
 
 @api.post("/app/installations/<int:installation_id>/access_tokens")
@@ -106,7 +106,7 @@ def by_id(repository_id):
 
 @api.get("/repositories/<int:repository_id>/installation")
 def installation_by_id(repository_id):
-    return {"id": next(repo.installation_id for repo in fake().repositories if repo.id == repository_id)}
+    return {"id": next(repo.installation_id for repo in fake().repositories if repo.id == repository_id) or abort(404)}
 
 
 @api.get(R)
@@ -116,7 +116,7 @@ def repository():
 
 @api.get(f"{R}/installation")
 def installation():
-    return {"id": g.repo.installation_id}
+    return {"id": g.repo.installation_id or abort(404)}
 
 
 @api.get(f"{R}/contents/<path:path>")

@@ -1,18 +1,26 @@
 """Every run starts from an empty folder, or from what a scheduled run left, as in GitHub Actions."""
 
+import gzip
+import io
 import itertools
 import json
 import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 import yaml
 
 from bot.hosting.action import REQUESTS_FOR_AN_EVENT
+from models.training import retrain
 from tests.fake_github.state import Event
 from tests.harness import WATCHER_REPORT, number_of
 from tests.support import ROOT
 
 SCHEDULE = Event("schedule", {"schedule": "0 3 * * *"})
+SECRET = "ghp_" + "Fictional0" * 4
 
 
 @pytest.fixture
@@ -31,7 +39,8 @@ def action(seenit, github, repo, tmp_path, monkeypatch):
         monkeypatch.setenv("SEENIT_WRITE_INTERVAL", "0")
         result = seenit("action", fails=fails)
         if event is SCHEDULE:
-            shutil.copytree(home, cache, dirs_exist_ok=True)
+            shutil.rmtree(cache, ignore_errors=True)
+            shutil.copytree(home, cache)
         return result.stderr if fails else result.stdout
 
     return run
@@ -108,6 +117,92 @@ def test_the_log_shows_the_draft_the_commands_and_the_mistakes(action, github, r
     assert log[1] == "/duplicate was carried out."
     github.fail("/permission", 403)
     assert "permissions: issues: write" in action(repo.say(13, "/seenit why"), fails=True)
+
+
+def readable_in(home):
+    """Every byte of the folder, and of the models unpacked."""
+    found = b"".join(file.read_bytes() for file in home.iterdir())
+    with closing(sqlite3.connect(home / "seenit.db")) as database:
+        for (data,) in database.execute("SELECT data FROM model_parts"):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            found += b"".join(map(archive.read, archive.namelist()))
+    return found.decode(errors="replace")
+
+
+def test_no_secret_is_stored(action, github, repo, tmp_path):
+    action(repo.open(f"{WATCHER_REPORT[0]} {SECRET}", f"{WATCHER_REPORT[1]}\n\n`Error: bad login {SECRET}`"))
+    pin = repo.say(3, f"/workaround Log in with {SECRET} first.", "triager")
+    action(pin)
+    action(repo.edit_comment(pin.payload["comment"]["id"], f"/workaround Log in with {SECRET} again."))
+    repo.say(5, f"Mine is {SECRET}", days_ago=1)
+    action(SCHEDULE)
+    assert "Log in with [redacted] again." in readable_in(tmp_path / "cache")
+    github.log.clear()
+    action(SCHEDULE)
+    action(repo.edit(13))
+    assert github.writes == []
+    assert not any(SECRET in readable_in(home) for home in tmp_path.glob("run-*"))
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+def test_a_comment_from_before_masking_is_still_up_to_date(make_bot, action, github, repo, monkeypatch, is_warm):
+    service = make_bot(SEENIT_GITHUB_TOKEN=github.actions_token)
+    service.sync()
+    service.send(repo.open(WATCHER_REPORT[0], f"{WATCHER_REPORT[1]}\n\nI use {SECRET}"))
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    github.log.clear()
+    if is_warm:
+        action(SCHEDULE)
+    assert action(repo.edit(13)) == "#13 has seenit's comment.\n"
+    assert github.writes == []
+
+
+def test_the_cache_of_a_release_opens_and_is_then_rebuilt(action, repo, tmp_path):
+    (cache := tmp_path / "cache").mkdir()
+    released = ROOT / "tests/bot/store/released/schema-1.db.gz"
+    (cache / "seenit.db").write_bytes(gzip.decompress(released.read_bytes()))
+    with closing(sqlite3.connect(cache / "seenit.db")) as database, database:
+        database.execute("UPDATE repositories SET github_id = ?", [repo.id])
+        database.execute("UPDATE comments SET body = body || ' ' || ?", [SECRET])
+    assert action(repo.open(*WATCHER_REPORT, number=50)) == "#50 has seenit's comment.\n"
+    assert SECRET in readable_in(cache)
+    action(SCHEDULE)
+    assert SECRET not in readable_in(cache)
+    assert "max_user_watches" in readable_in(cache)
+
+
+@pytest.mark.parametrize("days_ago", [1, 400])
+@pytest.mark.parametrize("is_promoted", [True, False])
+def test_deletions_reach_the_cache(action, repo, tmp_path, monkeypatch, days_ago, is_promoted):
+    repo.open("Quokka crash", "```\nError: the quokka has escaped\n```", days_ago=days_ago)
+    said = repo.say(3, "```\nError: the wombat has escaped\n```", days_ago=days_ago)
+    pin = repo.say(3, "/workaround Feed the numbat.", "triager", days_ago=days_ago)
+    action(SCHEDULE)
+    action(repo.open(*WATCHER_REPORT))
+    action(SCHEDULE)
+    words = ["Quokka", "quokka", "wombat", "numbat"]
+    assert [word for word in words if word in readable_in(tmp_path / "cache")] == words
+    repo.remove(13)
+    for event in (said, pin):
+        repo.delete_comment(event.payload["comment"]["id"])
+    monkeypatch.setattr("bot.learning.retraining.retrain", lambda *given: replace(retrain(*given), promote=is_promoted))
+    action(SCHEDULE)
+    assert [word for word in words if word in readable_in(tmp_path / "cache")] == []
+    assert "max_user_watches" in repo.answer(14)
+
+
+def test_old_deletions_are_found_over_several_runs(action, github, repo, tmp_path, monkeypatch):
+    said = [repo.say(3, f"Remark {n}.", days_ago=2000 - n).payload["comment"]["id"] for n in range(1200)]
+    github.page_cap = 2000
+    action(SCHEDULE)
+    repo.delete_comment(said[1100])
+    monkeypatch.setattr("bot.hosting.action.REQUESTS_FOR_A_SCHEDULED_RUN", 16)
+    is_kept = []
+    for _ in range(4):
+        action(SCHEDULE)
+        is_kept.append("Remark 1100." in readable_in(tmp_path / "cache"))
+    assert (is_kept[0], is_kept[-1]) == (True, False)
+    assert "Remark 1101." in readable_in(tmp_path / "cache")
 
 
 def test_no_expression_reaches_a_shell():

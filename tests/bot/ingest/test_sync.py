@@ -132,7 +132,7 @@ def test_installing_trains_and_uninstalling_forgets(make_bot, repo, as_app):
             for name, table in Base.metadata.tables.items()
             if session.scalar(select(func.count()).select_from(table))
         }
-        assert filled == {"jobs", "accounts", "secrets"}
+        assert filled == {"jobs", "accounts", "secrets", "departures"}
         assert all(payload == {} for payload in session.scalars(select(Job.payload)))
 
 

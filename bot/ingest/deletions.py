@@ -1,0 +1,82 @@
+"""Finds deletions without webhooks: GitHub lists its posts again, and what is stored but not listed is looked up."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from bot.clock import now
+from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unsupported
+from bot.github.paging import Page
+from bot.ingest import threads
+from bot.ingest.mirror import Mirror
+from bot.store import action_caches, answers, issues, jobs
+from bot.store.action_caches import Kind, Post
+
+# A pasted secret is usually deleted soon, so these days are checked on every run.
+RECENT = timedelta(days=14)
+
+Spend = Callable[[], None]  # called after each request, and may raise to stop
+
+
+def check_recent(mirror: Mirror, kind: Kind, spend: Spend) -> None:
+    for _ in _check(mirror, kind, now() - RECENT):
+        spend()
+
+
+def check_onward(mirror: Mirror, kind: Kind, spend: Spend) -> None:
+    """Carries on through the whole history from where the last run stopped. After the end, the next run starts over."""
+    database, repository_id = mirror.database, mirror.repository.id
+    for reached in _check(mirror, kind, database.query(action_caches.cursor, repository_id, kind)):
+        database.commit(action_caches.move_cursor, repository_id, kind, reached)
+        spend()
+    database.commit(action_caches.move_cursor, repository_id, kind, None)
+
+
+def _check(mirror: Mirror, kind: Kind, since: datetime | None) -> Iterator[datetime]:
+    """After each request, yields the time of update before which everything has been checked."""
+    waiting = deque(mirror.database.query(action_caches.posts_since, mirror.repository.id, kind, since))
+    listed: set[tuple[int, int | None]] = set()
+    looked_up: set[int] = set()
+
+    def settle(before: datetime | None) -> Iterator[datetime]:
+        while waiting and (before is None or waiting[0].updated_at < before):
+            post = waiting.popleft()
+            if (post.number, post.comment_id) not in listed and post.number not in looked_up:
+                looked_up.add(post.number)
+                _look_up(mirror, post)
+                yield post.updated_at
+
+    for page in _listing(mirror, kind, since) if waiting else ():
+        listed.update(page.items)
+        yield from settle(page.resume_from)
+        yield page.resume_from
+    yield from settle(None)
+
+
+def _listing(mirror: Mirror, kind: Kind, since: datetime | None) -> Iterator[Page[tuple[int, int | None]]]:
+    with suppress(Unsupported):  # with no list, every thread is looked up
+        if kind == "issues":
+            for found, resume_from in mirror.remote.issue_pages(since):
+                yield Page([(issue.number, None) for issue in found], resume_from)
+        else:
+            for comments, resume_from in mirror.remote.comment_pages(since):
+                yield Page([(number, comment.id) for number, comment in comments], resume_from)
+
+
+def _look_up(mirror: Mirror, post: Post) -> None:
+    repository, number = mirror.repository, post.number
+    try:
+        if post.comment_id is None:
+            mirror.save([mirror.remote.issue(number)])
+            return
+        comments = mirror.remote.comments(number)
+    except (Gone, Moved, IsPullRequest, NotFound) as error:
+        # GitHub also answers 404 for an issue that its replicas have not seen yet.
+        if not isinstance(error, NotFound) or now() - post.updated_at > issues.LISTING_LAG:
+            mirror.delete_issue(number)
+        return
+    with mirror.database.write() as session:
+        if threads.save_thread(session, repository, number, comments).deleted:
+            for citing in answers.citing(session, repository.id, [number], drafts_too=True):
+                jobs.add(session, "issue", repository, citing)
