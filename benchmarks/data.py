@@ -11,6 +11,7 @@ from training_data.records import Issue
 DATA = Path(os.environ.get("SEENIT_EVAL_DATA", Path(__file__).parents[2] / "shared"))
 LABELS = Path(__file__).with_name("labels")
 TRACKERS = ("rust", "cython", "neovim")
+SUPPORT_TRACKERS = ("xmrig", "monero", "monero-gui")  # with too few marks to score recall
 
 
 def tracker_path(name: str) -> Path:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from models.verdict import Fix, Outcome
-from training_data.marks import CLOSING_WINDOW, Mark, find_marks, has_duplicate_status
+from training_data.marks import Mark, find_marks
 from training_data.people import is_bot
 from training_data.prose import sentences
 from training_data.records import Comment, Issue
+from training_data.standing import CLOSING_WINDOW, has_duplicate_status, is_a_stranger
 
 _STALE_LABEL = re.compile(r"(?<!not )(?<!never )(?<!no )\b(?:stale|rotten|inactive|abandoned|no (?:issue )?activity)$")
 _DECLINED_LABEL = re.compile(
@@ -110,7 +111,7 @@ def _stated_fix(issue: Issue) -> Fix | None:
 
 def _statements(issue: Issue) -> Iterator[tuple[Comment, str]]:
     for comment in issue.comments:
-        if not comment.hidden and _MAY_STATE_A_FIX.search(comment.body.lower()):
+        if not (comment.hidden or is_a_stranger(comment, issue)) and _MAY_STATE_A_FIX.search(comment.body.lower()):
             yield from ((comment, sentence) for sentence in sentences(comment.body, issue.url))
 
 

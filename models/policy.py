@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 Eagerness = Literal["quiet", "balanced", "eager"]
@@ -23,6 +24,7 @@ class Pin:
     """A workaround that a maintainer chose: a whole post, or their own `text` from the command at `url`."""
 
     url: str
+    at: datetime
     text: str | None = None
 
 
@@ -31,8 +33,10 @@ class Corrections:
     """One repository's corrections. They overrule whatever the threads say."""
 
     duplicates: Mapping[int, int] = field(default_factory=dict)  # duplicate -> original
+    by_reporter: frozenset[int] = frozenset()  # the duplicates that only their own reporter marked
     distinct: frozenset[tuple[int, int]] = frozenset()  # (issue, match that was withdrawn from it)
     pins: Mapping[int, tuple[Pin, ...]] = field(default_factory=dict)  # by issue, newest first
+    ended_pins: frozenset[str] = frozenset()  # URLs of posts whose advice was edited after they were pinned
     banned: frozenset[str] = frozenset()  # URLs of posts never to quote
 
 

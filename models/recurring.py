@@ -10,9 +10,8 @@ from models.matching.entries import Entry
 from models.matching.model import Model
 from models.policy import NO_CORRECTIONS, Corrections
 from models.secrets import mask_secrets
-from models.triage import MAX_POOLED_THREADS, Threads
+from models.triage import MAX_POOLED_THREADS, Threads, workarounds_in
 from models.verdict import Workaround
-from models.workarounds import pool_workarounds
 from training_data.records import Issue
 
 # Errors that are the same have roots that start or end alike, so only those are compared, and only so many of them.
@@ -53,7 +52,7 @@ def recurring_errors(
         text = mask_secrets(errors[0].text) if errors else ""
         if text and all(word in text.lower() for word in wanted):
             issues = tuple(filter(None, (threads(entry.number) for entry in entries)))
-            workarounds = pool_workarounds(issues[-MAX_POOLED_THREADS:], corrections)
+            workarounds = workarounds_in(list(issues[-MAX_POOLED_THREADS:]), model, threads, corrections)
             yield RecurringError(text, issues, workarounds[0] if workarounds else None)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import Enum, auto
 
+from models.errors import shared_root
 from models.matching.evidence import Evidence
 from models.matching.judging import Candidate, Judgement, judge, may_suggest
 from models.matching.model import Model
@@ -23,6 +24,7 @@ COMPANION_SHARE = 0.85
 # Someone who wrote in a thread this lately has not forgotten it.
 STILL_REMEMBERED = timedelta(days=30)
 MAX_POOLED_THREADS = 20
+THREADS_SEARCHED = 6  # by their reports, and as many by their comments, for a sign that the project uses something
 
 TOO_WEAK = "it is not similar enough"
 
@@ -38,6 +40,7 @@ class Purpose(Enum):
 class Request:
     purpose: Purpose
     posted: Collection[int] = ()  # the matches of the comment that is already there
+    may_quote: Callable[[Workaround], bool] = lambda _: True
 
 
 CHECK = Request(Purpose.CHECK)
@@ -57,6 +60,7 @@ def triage(
     if unsure:
         matches = _listed_anyway(matches, policy)
     listed = [match for match in matches if not match.left_out]
+    quotable = _workarounds(issue, listed if policy.max_workarounds else [], model, threads, corrections)
     return Verdict(
         number=issue.number,
         created_at=issue.created_at,
@@ -64,7 +68,7 @@ def triage(
         candidates=tuple(candidate.entry.number for candidate in judgement.candidates[:10]),
         confidence=judgement.confidence,
         matches=tuple(matches),
-        workarounds=_workarounds(issue, listed, threads, policy, corrections),
+        workarounds=tuple(filter(request.may_quote, quotable))[: policy.max_workarounds],
         unsure=unsure,
         silence=None if listed else _silence(issue, matches),
     )
@@ -111,6 +115,7 @@ class _Chooser:
         group = self._groups.members(shown.number)
         left_out = self._reason_to_leave_out(candidate, shown.number, group, listed)
         thread = None if left_out else self._threads(shown.number)
+        has_the_error = not candidate.shared_error or shared_root(self._judgement.neighbours.errors, shown.errors)
         return Match(
             number=shown.number,
             url=shown.url,
@@ -120,6 +125,7 @@ class _Chooser:
             closed_at=shown.closed_at,
             fix=fix_of(thread) if thread else None,
             shared_error=mask_secrets(candidate.shared_error.text) if candidate.shared_error else None,
+            error_in=None if has_the_error else candidate.entry.number,
             shared_terms=self._evidence.shared_terms(candidate.row),
             group=group,
             left_out=left_out,
@@ -160,15 +166,29 @@ def _listed_anyway(matches: list[Match], policy: Policy) -> list[Match]:
     return [*(replace(match, left_out=None) for match in weak), *(match for match in matches if match not in weak)]
 
 
+def workarounds_in(issues: list[Issue], model: Model, threads: Threads, corrections: Corrections) -> list[Workaround]:
+    """Pooled from the threads of one problem, with what the rest of the tracker knows about outside code."""
+    groups, vouched = model.groups(corrections), model.groups(corrections, vouched=True)
+    self_marked = {each.number for each in issues if groups.canonical(each.number) != vouched.canonical(each.number)}
+    return pool_workarounds(
+        issues,
+        corrections,
+        pins_only=self_marked if len(issues) > 1 else (),
+        mentioning=lambda words: filter(None, map(threads, model.mentioning(words, THREADS_SEARCHED))),
+    )
+
+
 def _workarounds(
-    issue: Issue, listed: list[Match], threads: Threads, policy: Policy, corrections: Corrections
-) -> tuple[Workaround, ...]:
+    issue: Issue, listed: list[Match], model: Model, threads: Threads, corrections: Corrections
+) -> list[Workaround]:
     found: list[Workaround] = []
-    for match in listed if policy.max_workarounds else ():
+    for match in listed:
         pinned = [number for number in match.group if number in corrections.pins]
         numbers = [n for n in dict.fromkeys([match.number, *pinned, *reversed(match.group)]) if n != issue.number]
-        found += pool_workarounds(filter(None, map(threads, numbers[:MAX_POOLED_THREADS])), corrections)
-    return tuple(sorted(found, key=lambda workaround: not workaround.pinned)[: policy.max_workarounds])
+        found += workarounds_in(
+            list(filter(None, map(threads, numbers[:MAX_POOLED_THREADS]))), model, threads, corrections
+        )
+    return sorted(found, key=lambda workaround: not workaround.pinned)
 
 
 def _silence(issue: Issue, matches: list[Match]) -> str:

@@ -27,6 +27,7 @@ class Match:
     closed_at: datetime | None = None
     fix: Fix | None = None
     shared_error: str | None = None  # in the words of the issue being triaged
+    error_in: int | None = None  # the duplicate that has that error, if this issue does not
     shared_terms: tuple[str, ...] = ()  # the rarest words in common, as evidence
     group: tuple[int, ...] = ()  # every member, this one included
     left_out: str | None = None  # why the comment does not list it, as a clause for a maintainer
@@ -47,6 +48,15 @@ class Workaround:
     failed: int = 0
     pinned: bool = False
     caution: str | None = None  # a sentence to show beside a risky command
+    by_maintainer: bool = False
+    unchecked: bool = False  # it brings in outside code that nobody has vouched for, so `text` is only a notice
+    lapsed: bool = False  # its advice was edited after it was confirmed or pinned
+    downvoted: bool = False
+    may_vouch: tuple[str, ...] = ()  # the logins whose roles decide whether it is unchecked
+
+    @property
+    def is_backed(self) -> bool:
+        return not self.unchecked and (self.pinned or self.by_maintainer or self.confirmed > self.failed)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -26,6 +26,7 @@ def make_comment(body, author="helper", **fields):
     comment_id = fields.pop("id", None) or next(_comment_ids)
     created_at = fields.pop("created_at", START + timedelta(seconds=comment_id % 10**7))
     defaults = {"url": f"https://github.com/acme/widget/issues/1#issuecomment-{comment_id}", "updated_at": created_at}
+    defaults["association"] = {"maintainer": "MEMBER", "contributor": "CONTRIBUTOR", "stranger": "NONE"}.get(author, "")
     return Comment(id=comment_id, body=body, author=author, created_at=created_at, **defaults | fields)
 
 

@@ -37,7 +37,7 @@ def threads():
 @pytest.mark.parametrize(
     ("number", "words", "quoted", "outcome"),
     [
-        (8756, "enable failed", "edit deployment ingress-nginx-controller", "completed"),
+        (8756, "enable failed", "no maintainer has checked it", "completed"),
         (11108, "MK_ENABLE", "deleting the ValidatingWebhookConfiguration", "duplicate"),
         (5001, "has not updated", "kops 1.9", "stale"),
         (3001, "unable to load client CA", None, "duplicate"),

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from training_data import links
-from training_data.records import GHOST, Comment, Issue
+from training_data.records import GHOST, UNKNOWN, Comment, Issue
 
 # What the database's integer columns hold.
 MAX_NUMBER = 2**31 - 1
@@ -105,7 +105,7 @@ class _Post(_Json):
     user: Annotated[_User, BeforeValidator(lambda user: {"login": user} if isinstance(user, str) else user)] = _either(
         "user", "author", default=_User()
     )
-    association: _Text = _either("author_association", "authorAssociation", default="NONE")
+    association: _Text = _either("author_association", "authorAssociation", default=UNKNOWN)
     created_at: _Time | None = _either("created_at", "createdAt")
     updated_at: _Time | None = _either("updated_at", "updatedAt")
     reactions: dict[str, object] = Field(default_factory=dict)
@@ -151,6 +151,7 @@ class _Issue(_Post):
     state: Annotated[Literal["open", "closed"] | None, BeforeValidator(_lower)] = None
     state_reason: Annotated[_Text | None, BeforeValidator(_lower)] = _either("state_reason", "stateReason")
     closed_at: _Time | None = _either("closed_at", "closedAt")
+    closed_by: _Text | None = _either(AliasPath("closed_by", "login"))
     duplicate_of: _Number | None = None
     locked: bool = False
     labels: tuple[_Label, ...] = ()
@@ -185,6 +186,7 @@ def parse_issue(data: Mapping[str, Any]) -> Issue:
         title=raw.title,
         id=raw.database_id,
         closed_at=(raw.closed_at or updated_at) if is_closed else None,
+        closed_by=raw.closed_by if is_closed else None,
         state_reason=raw.state_reason,
         duplicate_of=raw.duplicate_of,
         locked=raw.locked,
@@ -206,6 +208,7 @@ def _comment(raw: _Comment, created_at: datetime, issue_url: str, thread: str) -
         id=comment_id,
         url=raw.web_url or (issue_url and f"{issue_url}#issuecomment-{comment_id}"),
         updated_at=raw.updated_at or created_at,
+        advice_edited_at=raw.updated_at if raw.updated_at and raw.updated_at > created_at else None,
         hidden=raw.hidden,
     )
 

@@ -17,6 +17,7 @@ def as_filed(issue: Issue) -> Issue:
         upvotes=0,
         downvotes=0,
         closed_at=None,
+        closed_by=None,
         state_reason=None,
         duplicate_of=None,
         locked=False,
@@ -28,7 +29,7 @@ def as_filed(issue: Issue) -> Issue:
 def as_of(issue: Issue, moment: datetime) -> Issue:
     """The issue just before `moment`."""
     comments = tuple(
-        replace(comment, updated_at=comment.created_at, upvotes=0, downvotes=0, hidden=False)
+        replace(comment, updated_at=comment.created_at, advice_edited_at=None, upvotes=0, downvotes=0, hidden=False)
         for comment in issue.comments
         if comment.created_at < moment
     )

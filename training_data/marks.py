@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from training_data.claims import Claim, Stance, claims_in
 from training_data.people import is_bot
 from training_data.prose import sentences
 from training_data.records import GHOST, Issue, Post
-
-# A closing this soon after a comment is taken to act on it.
-CLOSING_WINDOW = timedelta(days=2)
-_SAME_ACTION = timedelta(minutes=5)
+from training_data.standing import (
+    CLOSING_WINDOW,
+    SAME_ACTION,
+    Backing,
+    backing_of_claim,
+    backing_of_closing,
+    has_duplicate_status,
+    is_a_stranger,
+)
 
 # A post with none of these is not worth parsing.
 _CUES = ("dup", "dubl", "in favo", "supers", "superc", "subsum", "same ", "identical", "already", "tracked", "covered")
 _CUE_NEAR_REFERENCE = re.compile(rf"(?:{'|'.join(_CUES)})[^\n]{{0,150}}\n{{0,2}}.{{0,150}}?(?:[#/ -]\d|this)|#\d+ as ")
-_DUPLICATE_LABEL = re.compile(
-    r"(?:.*[:/] ?|[a-z]-|(?:status|resolution|closed|type)[ _-])?\W*dup(?:e|licated?)?\W*", re.I
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,35 +29,37 @@ class Mark:
     duplicate: int
     original: int
     at: datetime
-
-
-def has_duplicate_status(issue: Issue) -> bool:
-    """Whether it is closed, and its reason for closing or a label says that it is a duplicate."""
-    return not issue.is_open and (
-        issue.state_reason == "duplicate"
-        or issue.duplicate_of is not None
-        or any(map(_DUPLICATE_LABEL.fullmatch, issue.labels))
-    )
+    by_reporter: bool = False  # nobody of the project stands behind it
 
 
 def find_marks(issue: Issue) -> list[Mark]:
-    """The marks that stand in this thread, oldest first. For those that stood earlier, pass `history.as_of`."""
-    standing: dict[int, tuple[Mark, Post]] = {}
+    """The marks that count in this thread, oldest first. For those that did earlier, pass `history.as_of`."""
+    marks: dict[int, tuple[Mark, Post]] = {}
     for post, claim in _claims(issue):
+        earlier = marks.get(claim.other)
         if claim.stance is Stance.DENYING:
-            if claim.other in standing and _may_withdraw(post, standing[claim.other][1], issue):
-                del standing[claim.other]
-        elif at := _takes_effect(claim, post, issue):
+            if earlier and _may_withdraw(post, earlier[1], issue):
+                del marks[claim.other]
+        elif (at := _takes_effect(claim, post, issue)) and (not earlier or earlier[0].by_reporter):
             pair = (claim.other, issue.number) if claim.this_is_original else (issue.number, claim.other)
-            standing.setdefault(claim.other, (Mark(*pair, at), post))
-    marks = [mark for mark, _ in standing.values()]
+            if backing := backing_of_claim(post, issue, about_another=claim.this_is_original):
+                marks[claim.other] = Mark(*pair, earlier[0].at if earlier else at, backing is Backing.REPORTER), post
+    found = [mark for mark, _ in marks.values()]
     if issue.closed_at and issue.duplicate_of and issue.duplicate_of != issue.number:
-        named = Mark(issue.number, issue.duplicate_of, issue.closed_at)
-        if not any((mark.duplicate, mark.original) == (named.duplicate, named.original) for mark in marks):
-            marks.append(named)
+        pair = issue.number, issue.duplicate_of
+        if not any((mark.duplicate, mark.original) == pair and not mark.by_reporter for mark in found):
+            found.append(Mark(*pair, issue.closed_at, backing_of_closing(issue) is Backing.REPORTER))
     if issue.is_open and issue.state_reason == "reopened":
-        marks = [mark for mark in marks if mark.duplicate != issue.number]
-    return sorted(marks, key=lambda mark: mark.at)
+        found = [mark for mark in found if mark.duplicate != issue.number]
+    # A reporter gets one mark, so that they cannot tie two other issues together, and none beside the project's.
+    projects = [mark for mark in found if not mark.by_reporter]
+    own = [] if any(mark.duplicate == issue.number for mark in projects) else [m for m in found if m.by_reporter][-1:]
+    return sorted([*projects, *own], key=lambda mark: mark.at)
+
+
+def claimants(issue: Issue) -> list[Post]:
+    """The posts whose authors' roles decide which marks count."""
+    return [post for post, _ in _claims(issue)] + [issue] * bool(issue.duplicate_of)
 
 
 def _claims(issue: Issue) -> Iterator[tuple[Post, Claim]]:
@@ -76,7 +80,7 @@ def _takes_effect(claim: Claim, post: Post, issue: Issue) -> datetime | None:
     if claim.this_is_original or issue.closed_at is None:
         return None
     delay = issue.closed_at - post.created_at
-    closed_on_it = -_SAME_ACTION <= delay <= (_SAME_ACTION if bot else CLOSING_WINDOW)
+    closed_on_it = -SAME_ACTION <= delay <= (SAME_ACTION if bot else CLOSING_WINDOW)
     if bot:
         borne_out = claim.stance is Stance.SURE and closed_on_it
     elif claim.stance is Stance.LEANING:
@@ -89,4 +93,5 @@ def _takes_effect(claim: Claim, post: Post, issue: Issue) -> datetime | None:
 def _may_withdraw(denial: Post, marking: Post, issue: Issue) -> bool:
     """A reporter's protest does not undo a maintainer's decision."""
     same_author = denial.author == marking.author != GHOST
-    return denial.by_maintainer or same_author or (issue.is_open and not marking.by_maintainer)
+    is_open_question = issue.is_open and not marking.by_maintainer and not is_a_stranger(denial, issue)
+    return denial.by_maintainer or same_author or is_open_question

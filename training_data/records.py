@@ -10,7 +10,11 @@ OWN_COMMENT_PREFIX = "<!-- seenit:"
 # The login that GitHub shows for a deleted account. Two posts by it need not share an author.
 GHOST = "ghost"
 
-MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
+# The association of a post from an export that does not say who is who.
+UNKNOWN = ""
+# The association that the store gives to someone whom GitHub shows as a stranger, but who has the triage role or more.
+HAS_ROLE = "HAS_ROLE"
+MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR", HAS_ROLE})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,9 +25,10 @@ class Post:
     body: str = ""
     author: str = GHOST
     author_is_app: bool = False  # GitHub's type "Bot". Many bots run on ordinary accounts: see people.is_bot.
-    association: str = "NONE"
+    association: str = UNKNOWN
     created_at: datetime
     updated_at: datetime
+    advice_edited_at: datetime | None = None  # its last edit, but for those that are known to have kept its advice
     upvotes: int = 0  # +1, heart, hooray and rocket reactions
     downvotes: int = 0  # -1 reactions
 
@@ -48,6 +53,7 @@ class Issue(Post):
     title: str = ""
     id: int | None = None  # GitHub's own id, which some exports lack
     closed_at: datetime | None = None  # None exactly while the issue is open
+    closed_by: str | None = None  # which many exports lack
     state_reason: str | None = None  # lower case, as in the REST API
     duplicate_of: int | None = None  # the original that GitHub's "close as duplicate" names
     locked: bool = False

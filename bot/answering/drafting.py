@@ -1,16 +1,20 @@
 """Works out what an issue's comment should say now."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.answering.context import Context
 from bot.answering.silence import reason_not_to_start
 from bot.answering.wording import render_comment
+from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
 from bot.ingest.marker import Marker, read_marker
 from bot.store.answer_states import SILENCE, State
 from bot.store.tables import Answer
+from models.safe_markdown import block_quote, link
 from models.triage import Purpose, Request
-from models.verdict import Verdict
+from models.verdict import Verdict, Workaround
 from training_data.records import Issue
+from training_data.standing import may_have_hidden_role
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +27,8 @@ class Draft:
 def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     posted, repository = read_marker(answer.posted_body), context.repository
     purpose = _purpose(issue, answer, posted)
-    verdict = context.knowledge.triage(issue, Request(purpose, posted.matches if posted else ()))
+    request = Request(purpose, posted.matches if posted else (), partial(_may_quote, answer.posted_body, purpose))
+    verdict = context.knowledge.triage(issue, request)
     if posted and purpose is Purpose.UPDATE:
         verdict = replace(verdict, unsure=posted.unsure)
     is_unasked_start = not posted and answer.state != State.REQUESTED
@@ -39,16 +44,23 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     """A draft whose every source GitHub has just vouched for. One that has changed may bring in another."""
     seen_issues: set[int] = set()
     seen_threads: set[int] = set()
+    seen_votes: set[str] = set()
     current = draft(context, issue, answer)
     while current.body and current.body != answer.posted_body:
         quoted = {workaround.number for workaround in current.verdict.workarounds}
         named = quoted | {match.number for match in current.verdict.listed}
         changed = [context.mirror.refresh_issue(number) for number in sorted(named - seen_issues)]
         changed += [context.mirror.refresh_comments(number) for number in sorted(quoted - seen_threads)]
+        changed.append(_ask_about_people(context, issue, current.verdict, named - seen_issues))
+        for workaround in current.verdict.workarounds:
+            if workaround.downvoted and workaround.url not in seen_votes:
+                seen_votes.add(workaround.url)
+                changed.append(heed_downvotes(context.mirror, workaround.number, workaround.comment_id))
         seen_issues |= named
         seen_threads |= quoted
         if not any(changed):
             break
+        issue = context.knowledge.thread(issue.number) or issue
         current = draft(context, issue, answer)
     return current
 
@@ -58,3 +70,20 @@ def _purpose(issue: Issue, answer: Answer, posted: Marker | None) -> Purpose:
     if answer.state == State.REQUESTED:
         return Purpose.INSIST
     return Purpose.UPDATE if posted and posted.text_digest == issue.text_digest else Purpose.ANSWER
+
+
+def _ask_about_people(context: Context, issue: Issue, verdict: Verdict, named: set[int]) -> bool:
+    """Those who may have answered the issue, vouched for a quote, marked a match or warned of its advice."""
+    logins = {comment.author for comment in issue.comments if may_have_hidden_role(comment)} - {issue.author}
+    logins.update(login for workaround in verdict.workarounds for login in workaround.may_vouch)
+    threads = filter(None, map(context.knowledge.thread, named))
+    return context.mirror.learn_roles(logins) | learn_deciding_roles(context.mirror, threads)
+
+
+def _may_quote(posted_body: str | None, purpose: Purpose, workaround: Workaround) -> bool:
+    """People have read a posted comment and trust it, so it gains only words that someone has stood behind."""
+    if not posted_body or workaround.is_backed or block_quote(workaround.text) in posted_body:
+        return True
+    source = link(f"#{workaround.number}", workaround.url)
+    is_mild_edit = f"{source}**" in posted_body and not workaround.caution
+    return not workaround.lapsed and (purpose is not Purpose.UPDATE or is_mild_edit)

@@ -5,9 +5,11 @@ from datetime import datetime
 
 from bot.ingest.marker import Marker, without_marker
 from bot.settings.repository import Config, KnownIssue
-from models.safe_markdown import block_quote, code_span, inline_text, link, shortened
+from models.safe_markdown import as_shown, block_quote, code_span, inline_text, link, shortened, visible
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
+from models.workarounds.outside_code import OPAQUE, brought_in
+from models.workarounds.safety import links_to_download
 from training_data.records import Issue
 
 MAX_ERROR_LENGTH = 240
@@ -40,6 +42,9 @@ def as_read(body: str) -> str:
 
 
 def render_workaround(workaround: Workaround) -> str:
+    source = link(f"#{workaround.number}", workaround.url)
+    if workaround.unchecked:
+        return f"**An unchecked suggestion in {source}** ({workaround.created_at:%B %Y}). {workaround.text}"
     facts = [f"{workaround.created_at:%B %Y}"]
     if workaround.pinned:
         facts.append("chosen by a maintainer")
@@ -47,7 +52,6 @@ def render_workaround(workaround: Workaround) -> str:
         facts.append(f"confirmed by {workaround.confirmed} {'person' if workaround.confirmed == 1 else 'people'}")
     if workaround.failed:
         facts.append(f"failed for {workaround.failed}")
-    source = link(f"#{workaround.number}", workaround.url)
     text = workaround.text if len(workaround.text) <= MAX_QUOTE_LENGTH else "(Too long to quote: follow the link.)"
     caution = f"\n\n⚠️ {workaround.caution}" if workaround.caution else ""
     return f"**A workaround from {source}** ({', '.join(facts)}):\n\n{block_quote(text)}{caution}"
@@ -64,8 +68,7 @@ def how_it_ended(match: Match, filed: datetime) -> str:
         }[match.outcome]
     ending = f"closed {when}"
     if match.fix and match.fix.pull_request:
-        address = f"{match.url.rpartition('/issues/')[0]}/pull/{match.fix.pull_request}"
-        ending += f", fixed by {link(f'#{match.fix.pull_request}', address)}"
+        ending += f", fixed by {_sibling_link(match, 'pull', match.fix.pull_request)}"
     if match.fix and match.fix.version:
         ending += f"{'' if match.fix.pull_request else ', fixed'} in {code_span(match.fix.version)}"
     if match.closed_at and match.closed_at < filed:
@@ -76,13 +79,27 @@ def how_it_ended(match: Match, filed: datetime) -> str:
 def _matches(verdict: Verdict) -> Iterator[str]:
     shown_errors = set()
     for match in verdict.listed:
-        title = inline_text(mask_secrets(match.title)[:MAX_TITLE_LENGTH])
+        title = inline_text(_fit_title(match))
         yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
+        same = "Same error"
+        if match.error_in:
+            same += f" as its duplicate {_sibling_link(match, 'issues', match.error_in)}"
         if match.shared_error in shown_errors:
-            yield "  Same error."
+            yield f"  {same}."
         elif match.shared_error:
-            yield f"  Same error: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
+            yield f"  {same}: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
             shown_errors.add(match.shared_error)
+
+
+def _fit_title(match: Match) -> str:
+    """Anyone can write a title, and change it after it has been listed."""
+    title = mask_secrets(visible(match.title))[:MAX_TITLE_LENGTH]
+    is_bait = OPAQUE in brought_in(shown := as_shown(title), match.url) or links_to_download(shown, match.url)
+    return "(title not shown)" if is_bait else title
+
+
+def _sibling_link(match: Match, kind: str, number: int) -> str:
+    return link(f"#{number}", f"{match.url.rpartition('/issues/')[0]}/{kind}/{number}")
 
 
 def _known_issue(known: KnownIssue) -> str:

@@ -17,7 +17,6 @@ from bot.store import issues
 from models.recurring import RecurringError
 from models.safe_markdown import code_span, link, shortened
 from models.verdict import Verdict, Workaround
-from models.workarounds import find_workarounds
 from training_data.exports import looks_like_export, parse_export, read_export
 from training_data.github_json import MAX_NUMBER
 from training_data.records import Issue
@@ -85,11 +84,11 @@ def workarounds(numbers: tuple[int, ...], repo: str | None, as_json: bool) -> No
     """
     service, repository = open_repository(repo)
     knowledge = service.knowledge(repository)
-    named, corrections = list(map(knowledge.thread, numbers)), knowledge.corrections()
+    named = list(map(knowledge.thread, numbers))
     if None in named:
         raise UserError(f"{repository.name} has no stored issue {numbers[named.index(None)]}")
     for issue in filter(None, named) if numbers else issues.history(service.database, repository.id):
-        found = find_workarounds(issue, corrections)
+        found = knowledge.workarounds(issue)
         if as_json:
             say_json({"number": issue.number, "url": issue.url, "workarounds": list(map(_workaround_json, found))})
         elif found or numbers:
@@ -140,7 +139,7 @@ def _verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
 
 
 def _workaround_json(found: Workaround) -> dict[str, Any]:
-    return _attributes(found, ("url", "text", "confirmed", "failed", "caution"))
+    return _attributes(found, ("url", "text", "confirmed", "failed", "caution", "unchecked"))
 
 
 def _attributes(record: object, names: Iterable[str]) -> dict[str, Any]:

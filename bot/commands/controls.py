@@ -11,6 +11,8 @@ from models.safe_markdown import code_span, inline_text, link, shortened
 from models.triage import Purpose, Request
 from models.verdict import Match
 
+ENDED_PINS_SHOWN = 20
+
 
 @command("retrain", "", Role.WRITE)
 def retrain(context: Context, call: Call) -> None:
@@ -34,6 +36,10 @@ def status(context: Context, call: Call) -> str:
         f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
         f"{record.rejected} rejected.",
     ]
+    for url in sorted(context.knowledge.corrections().ended_pins)[:ENDED_PINS_SHOWN]:
+        lines.append(
+            f"The pin of {link('this post', url)} ended because its advice was edited. Pin it again, or ban it."
+        )
     if repository.settings_error:
         lines.append(f"`{SETTINGS_PATH}` has a mistake: {code_span(repository.settings_error)}")
     return "\n".join(f"- {line}" for line in lines)
@@ -65,8 +71,9 @@ def unmute(context: Context, call: Call) -> None:
 
 
 def _evidence(match: Match) -> str:
+    error = f"a duplicate, `#{match.error_in}`, with the same error" if match.error_in else "the same error"
     words = ", ".join(map(code_span, match.shared_terms))
-    shared = " and ".join(filter(None, ["the same error" * match.same_error, words and f"the words {words}"]))
+    shared = " and ".join(filter(None, [error * match.same_error, words and f"the words {words}"]))
     fate = f"Left out: {match.left_out}." if match.left_out else "Listed."
     return f"- {link(f'#{match.number}', match.url)} has {shared or 'similar wording'}. {fate}"
 

@@ -1,6 +1,7 @@
 """/duplicate, /not-duplicate and /similar."""
 
 import re
+from functools import partial
 
 from bot.answering.context import Context
 from bot.answering.posting import answer_issue
@@ -28,14 +29,15 @@ def duplicate(context: Context, call: Call) -> None:
     if _leads_back(context, call, number):
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
     closes = issue.is_open and call.may_write
+    by_reporter = given.author.casefold() == issue.author.casefold() and not issue.by_maintainer
+    by_reporter = by_reporter and not context.mirror.learn_roles([issue.author])  # which can only be a promotion
     with context.database.write() as session:
         # If an attempt died after closing, the earlier record already says who closed it.
         earlier = corrections.find(session, given.repository_id, "duplicate", issue.number)
         closed_before = any(row.closed_the_issue for row in earlier)
         closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
-        corrections.record(
-            session, given.repository_id, "duplicate", issue.number, number, given.author, closed_the_issue=closed_by_us
-        )
+        record = partial(corrections.record, closed_the_issue=closed_by_us, by_reporter=by_reporter)
+        record(session, given.repository_id, "duplicate", issue.number, number, given.author)
     if closes and original and original.id:
         context.remote.close_as_duplicate(issue.number, original.id)
         context.mirror.refresh_issue(issue.number)  # the next command may come before this one's webhook

@@ -1,6 +1,7 @@
 """/workaround and /not-workaround."""
 
 import re
+from datetime import timedelta
 
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal, command
@@ -10,7 +11,8 @@ from bot.store import answers, corrections
 from bot.store.corrections import Kind
 from training_data.links import cited_issues
 from training_data.people import is_bot
-from training_data.records import Post
+from training_data.records import Comment, Post
+from training_data.standing import still_stands
 
 _LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?")
 
@@ -23,11 +25,11 @@ def pin(context: Context, call: Call) -> None:
         number, post = _linked_post(context, call, link)
         if number not in context.knowledge.group_of(call.issue.number):
             raise Refusal("That comment is on an unrelated issue. Write its advice after `/workaround` instead.")
-        _record(context, call, "pin", call.issue.number, post.url)
+        _pin_post(context, call, number, post)
     elif argument:
         _record(context, call, "pin", call.issue.number, _own_address(context, call), text=argument)
     else:
-        _record(context, call, "pin", call.issue.number, _comment_above(call).url)
+        _pin_post(context, call, call.issue.number, _comment_above(call))
 
 
 @command("not-workaround", "[comment link]", Role.TRIAGE, corrects=True)
@@ -43,6 +45,18 @@ def ban(context: Context, call: Call) -> None:
         advice = "copy the link of the comment that it comes from, and write `/not-workaround LINK`."
         raise Refusal(f"Say which one: {advice}")
     _record(context, call, "ban", quoted[0].number, quoted[0].url)
+
+
+def _pin_post(context: Context, call: Call, number: int, post: Post) -> None:
+    """The post is read again first: its author may have edited it since the maintainer saw it."""
+    if not call.given.quiet:
+        (context.mirror.refresh_comments if isinstance(post, Comment) else context.mirror.refresh_issue)(number)
+        post = _post(context, number, post.id if isinstance(post, Comment) else None) or post
+    # GitHub's clock has whole seconds. An edit within the command's own is taken to have come first.
+    is_current = still_stands(call.given.given_at + timedelta(seconds=1), post)
+    _record(context, call, "pin" if is_current else "ended_pin", call.issue.number, post.url)
+    if not is_current:
+        raise Refusal("That post was edited after your command. Read it again before you pin it.")
 
 
 def _record(context: Context, call: Call, kind: Kind, number: int, url: str, text: str | None = None) -> None:
@@ -72,8 +86,8 @@ def _post(context: Context, number: int, comment_id: int | None) -> Post | None:
 
 def _own_address(context: Context, call: Call) -> str:
     own = _post(context, call.issue.number, call.given.comment_id)
-    if own is None:
-        raise Refusal("The comment with that command is gone, so there is nothing to pin.")
+    if own is None or " ".join(call.given.argument.split()) not in " ".join(own.body.split()):
+        raise Refusal("The comment with that command is gone or no longer says that, so there is nothing to pin.")
     return own.url
 
 

@@ -92,10 +92,11 @@ class Remote:
         login = self._identity.login
         return comment.author_is_app if login is None else comment.author.casefold() == login.casefold()
 
-    def reactions(self, comment_id: int) -> list[tuple[str, str]]:
-        """(login, content) of each reaction to a comment."""
+    def reactions(self, comment_id: int | None, number: int | None = None) -> list[tuple[str, str]]:
+        """(login, content) of each reaction to a comment or, with none, to the issue."""
+        post = f"comments/{comment_id}" if comment_id else number
         try:
-            items = self._get_all(f"/issues/comments/{comment_id}/reactions")
+            items = self._get_all(f"/issues/{post}/reactions")
         except NotFound:
             return []
         return [((item.get("user") or {}).get("login", GHOST), item["content"]) for item in items]

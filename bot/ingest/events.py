@@ -10,6 +10,7 @@ from bot.github.client import GitHub
 from bot.github.errors import NotFound
 from bot.ingest import threads
 from bot.ingest.installations import Installations
+from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event
@@ -68,7 +69,8 @@ def _issue_changed(event: Event, delivery: Delivery) -> None:
         if event.action in ("opened", "edited") and answers.find(session, mirror.repository.id, number):
             jobs.add(session, "issue", mirror.repository, number, delivery.id)
     if event.issue.state_reason == "duplicate" and mirror.remote.has_credentials:
-        mirror.save(mirror.with_originals([event.issue]))
+        mirror.save(named := mirror.with_originals([event.issue]))
+        learn_deciding_roles(mirror, named)
 
 
 @handles("issues", "deleted", "transferred")
@@ -87,6 +89,7 @@ def _comment_written(event: Event, delivery: Delivery) -> None:
             # Whoever edits a comment gives its new commands, whoever wrote it.
             edit = {"editor": event.sender, "before": str(change.get("from") or "")}
             mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id, **edit)
+    heed_comments(mirror, [(number, event.comment)])
 
 
 @handles("issue_comment", "deleted")

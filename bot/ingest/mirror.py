@@ -1,6 +1,6 @@
 """One repository as the store has it, and the requests that bring a part of it up to date from GitHub."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -8,12 +8,15 @@ import structlog
 
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
 from bot.github.remote import Remote
+from bot.github.roles import Role
 from bot.ingest import threads
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import issues, jobs, repositories
+from bot.store import issues, jobs, repositories, roles
 from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue
+
+MOST_ROLES_ASKED = 10  # at one time, since anyone can add a name to a thread
 
 log = structlog.get_logger(__name__)
 
@@ -54,6 +57,22 @@ class Mirror:
             hidden = self.remote.hidden_comments(number) | {comment.id for comment in comments if comment.hidden}
             return bool(self.database.commit(threads.save_thread, self.repository, number, comments, hidden).touched)
         return False
+
+    def learn_roles(self, logins: Collection[str]) -> bool:
+        """Asks about those whose role is not known. Whether any thread now reads differently."""
+        if not (logins and self.remote.has_credentials):
+            return False
+        changed: list[int] = []
+        for login in self.database.query(roles.unknown, self.repository.id, logins)[:MOST_ROLES_ASKED]:
+            try:
+                is_maintainer = self.remote.role(login) >= Role.TRIAGE
+            except Forbidden:  # a token that may only read, so associations are all that there is to go by
+                is_maintainer = False
+            with self.database.write() as session:
+                for numbers in issues.batches(roles.record(session, self.repository.id, login, is_maintainer)):
+                    threads.update_comments_citing(session, self.repository, numbers)
+                    changed += numbers
+        return bool(changed)
 
     def refresh_settings(self) -> bool:
         """False if GitHub refuses to show the file. Only an absent file means the defaults: this one may say "off"."""

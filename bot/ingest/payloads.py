@@ -1,6 +1,7 @@
 """The parts of a webhook's payload that seenit reads."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +38,8 @@ class Event(BaseModel):
 
     @cached_property
     def issue(self) -> Issue:
-        return parse_issue(self.issue_json or {})
+        issue = parse_issue(self.issue_json or {})
+        return replace(issue, closed_by=self.sender) if self.action == "closed" and not issue.closed_by else issue
 
     @cached_property
     def comment(self) -> Comment:

@@ -8,6 +8,7 @@ from bot.github.client import GitHub
 from bot.github.errors import NotFound, Unsupported
 from bot.github.paging import Page
 from bot.ingest import threads
+from bot.ingest.maintainers import heed_comments
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.store import answers, issues, jobs, repositories
@@ -70,6 +71,8 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
         for number, comment in comments:
             is_old = not act_since or comment.created_at < act_since
             mirror.note_commands(session, repository, number, comment, quiet=is_old)
+    if act_since:  # the roles behind older comments are asked for when their thread is about to be named
+        heed_comments(mirror, [(number, each) for number, each in comments if each.updated_at >= act_since])
 
 
 def _with_overlap(cursor: datetime | None) -> datetime | None:

@@ -44,5 +44,7 @@ def _follow(session: Session, repository: Repository, changes: Changes) -> Chang
     for number, comment in changes.deleted:
         corrections.drop_rewritten_pins(session, repository.id, number, comment.url, "")
         given_commands.empty(session, repository.id, number, comment.id)
-    update_comments_citing(session, repository, changes.rewritten)
+    for post in changes.readvised:
+        corrections.end_pins(session, repository.id, post.url)
+    update_comments_citing(session, repository, changes.rewritten.union(number for number, _ in changes.added))
     return changes

@@ -12,8 +12,8 @@ from bot.store.tables import Repository
 from models.matching.model import Model
 from models.policy import Corrections
 from models.recurring import RecurringError, recurring_errors
-from models.triage import CHECK, Request, triage
-from models.verdict import Verdict
+from models.triage import CHECK, Request, triage, workarounds_in
+from models.verdict import Verdict, Workaround
 from training_data.records import Issue
 
 
@@ -35,11 +35,17 @@ class Knowledge:
         with self._model() as model:
             return triage(issue, model, cache(self.thread), self.repository.config.policy, corrected, request)
 
+    def workarounds(self, issue: Issue) -> list[Workaround]:
+        """From its own thread."""
+        corrected = self.corrections()
+        with self._model() as model:
+            return workarounds_in([issue], model, self.thread, corrected)
+
     def marks(self) -> list[tuple[int, int]]:
         """(duplicate, original)"""
         corrected = self.corrections()
         with self._model() as model:
-            return list(model.marks(corrected))
+            return model.marks(corrected)
 
     def group_of(self, number: int) -> tuple[int, ...]:
         corrected = self.corrections()

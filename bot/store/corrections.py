@@ -4,18 +4,25 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.clock import now
 from bot.store.tables import Correction
 from models.policy import Corrections, Pin
 
-Kind = Literal["duplicate", "distinct", "pin", "ban"]
+Kind = Literal["duplicate", "distinct", "pin", "ended_pin", "ban"]
 
 # Built once, because every triage runs it.
 _ALL = (
-    select(Correction.kind, Correction.number, Correction.target, Correction.text)
+    select(
+        Correction.kind,
+        Correction.number,
+        Correction.target,
+        Correction.text,
+        Correction.by_reporter,
+        Correction.created_at,
+    )
     .filter_by(repository_id=bindparam("id"))
     .order_by(Correction.created_at)
 )
@@ -27,11 +34,13 @@ def load(connection: Connection, repository_id: int) -> Corrections:
         rows[row.kind].append(row)
     pins: dict[int, tuple[Pin, ...]] = {}
     for row in rows["pin"]:
-        pins[row.number] = (Pin(row.target, row.text), *pins.get(row.number, ()))
+        pins[row.number] = (Pin(row.target, row.created_at, row.text), *pins.get(row.number, ()))
     return Corrections(
         duplicates={row.number: int(row.target) for row in rows["duplicate"]},
+        by_reporter=frozenset(row.number for row in rows["duplicate"] if row.by_reporter),
         distinct=frozenset((row.number, int(row.target)) for row in rows["distinct"]),
         pins=pins,
+        ended_pins=frozenset(row.target for row in rows["ended_pin"]),
         banned=frozenset(row.target for row in rows["ban"]),
     )
 
@@ -50,11 +59,12 @@ def record(
     *,
     text: str | None = None,
     closed_the_issue: bool = False,
+    by_reporter: bool = False,
     at: datetime | None = None,
 ) -> None:
     """The latest word stands: a correction replaces those that it contradicts."""
     ours = delete(Correction).filter_by(repository_id=repository_id)
-    if kind in ("pin", "ban"):
+    if kind in ("pin", "ended_pin", "ban"):
         session.execute(ours.filter_by(target=target))
     else:
         for one, other in ((number, target), (int(target), number)):
@@ -62,7 +72,8 @@ def record(
     if kind == "duplicate":
         session.execute(ours.filter_by(kind=kind, number=number))
     key = {"repository_id": repository_id, "kind": kind, "number": number, "target": str(target)}
-    session.add(Correction(**key, author=author, text=text, closed_the_issue=closed_the_issue, created_at=at or now()))
+    details = {"text": text, "closed_the_issue": closed_the_issue, "by_reporter": by_reporter}
+    session.add(Correction(**key, **details, author=author, created_at=at or now()))
 
 
 def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: str, body: str) -> None:
@@ -72,5 +83,15 @@ def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: 
             session.delete(pin)
 
 
+def end_pins(session: Session, repository_id: int, url: str) -> None:
+    """For a post whose advice has been edited."""
+    pins = update(Correction).filter_by(repository_id=repository_id, kind="pin", target=url, text=None)
+    session.execute(pins.values(kind="ended_pin"))
+
+
 def drop_pins(session: Session, repository_id: int, number: int) -> None:
-    session.execute(delete(Correction).filter_by(repository_id=repository_id, kind="pin", number=number))
+    session.execute(
+        delete(Correction)
+        .filter_by(repository_id=repository_id, number=number)
+        .where(Correction.kind.in_(["pin", "ended_pin"]))
+    )

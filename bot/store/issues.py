@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Table, delete, func, select, update
+from sqlalchemy import Table, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.clock import now
 from bot.store.database import Database, upsert
-from bot.store.tables import Base, Correction, Repository, StoredIssue
-from training_data.records import Comment, Issue
+from bot.store.tables import Base, Correction, KnownRole, Repository, StoredIssue
+from models.workarounds.edits import keeps_the_advice
+from training_data.records import HAS_ROLE, Comment, Issue, Post
 
 BATCH = 200
 # GitHub's lists can lag this far behind its clock.
@@ -22,8 +23,10 @@ LISTING_LAG = timedelta(minutes=1)
 _ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
 _ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
 _COMMENT_FIELDS = [each.name for each in fields(Comment)]
+_MAINTAINERS = select(KnownRole.login).filter_by(repository_id=bindparam("id"), is_maintainer=True)
 
 T = TypeVar("T")
+P = TypeVar("P", bound=Post)
 
 
 @dataclass(slots=True)
@@ -31,6 +34,8 @@ class Changes:
     touched: set[int] = field(default_factory=set)  # the issues whose threads changed in any way
     rewritten: set[int] = field(default_factory=set)  # those where text that might be quoted changed or went
     edited: list[tuple[int, Comment]] = field(default_factory=list)  # comments whose text changed, by issue
+    added: list[tuple[int, Comment]] = field(default_factory=list)
+    readvised: list[Post] = field(default_factory=list)  # the posts whose advice was edited
     deleted: list[tuple[int, Comment]] = field(default_factory=list)
 
 
@@ -44,12 +49,12 @@ def save(
     session: Session, repository_id: int, issues: Sequence[Issue] = (), comments: Sequence[tuple[int, Comment]] = ()
 ) -> Changes:
     """Stores the issues with the comments that they carry, and further comments by their issue's number."""
-    _lock(session, repository_id)
+    lock(session, repository_id)
     changes = Changes()
     _save_issues(session, repository_id, issues, changes)
     carried = [(issue.number, comment) for issue in issues for comment in issue.comments]
     _save_comments(session, repository_id, [*carried, *comments], changes)
-    _touch(session, repository_id, changes.touched)
+    touch(session, repository_id, changes.touched)
     return changes
 
 
@@ -70,23 +75,23 @@ def save_thread(
             continue
         changes.touched.add(number)
         changes.rewritten.add(number)
-    _touch(session, repository_id, changes.rewritten)
+    touch(session, repository_id, changes.rewritten)
     return changes
 
 
 def delete_issue(session: Session, repository_id: int, number: int) -> None:
-    _lock(session, repository_id)
+    lock(session, repository_id)
     empty = Issue(number=number, url="", created_at=now(), updated_at=now())
     _write(session, _ISSUES, [_issue_row(repository_id, empty) | {"deleted": True}])
     session.execute(delete(_COMMENTS).filter_by(repository_id=repository_id, number=number))
-    _touch(session, repository_id, [number])
+    touch(session, repository_id, [number])
 
 
 def delete_comment(session: Session, repository_id: int, number: int, comment: Comment) -> Changes:
-    _lock(session, repository_id)
+    lock(session, repository_id)
     empty = Comment(id=comment.id, url="", created_at=now(), updated_at=now())
     _write(session, _COMMENTS, [_comment_row(repository_id, number, empty) | {"deleted": True}])
-    _touch(session, repository_id, [number])
+    touch(session, repository_id, [number])
     return Changes({number}, {number}, deleted=[(number, comment)])
 
 
@@ -97,7 +102,9 @@ def thread(database: Database, repository_id: int, number: int) -> Issue | None:
 def threads(session: Session, repository_id: int, numbers: Collection[int]) -> list[Issue]:
     rows = _rows(session, _ISSUES, repository_id, numbers)
     comments = _comments_of(session, repository_id, numbers)
-    return [_issue(row, comments[row["number"]]) for row in rows if not row["deleted"]]
+    found = [_issue(row, comments[row["number"]]) for row in rows if not row["deleted"]]
+    hidden_maintainers = set(session.connection().scalars(_MAINTAINERS, {"id": repository_id}))
+    return [_with_roles(issue, hidden_maintainers) for issue in found] if hidden_maintainers else found
 
 
 def history(database: Database, repository_id: int) -> Iterator[Issue]:
@@ -128,7 +135,9 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
         if old:
             # The REST API never names the original, so what GraphQL said stands for as long as the closing does.
             original = issue.duplicate_of or (old.duplicate_of if old.closed_at == issue.closed_at else None)
-            issue = replace(issue, id=issue.id or old.id, duplicate_of=original)
+            closer = issue.closed_by or (old.closed_by if old.closed_at == issue.closed_at else None)
+            issue = replace(issue, id=issue.id or old.id, duplicate_of=original, closed_by=closer)
+            issue = _as_edited(issue, old.body, old.advice_edited_at, changes)
             if issue.text_digest != old.text_digest:
                 changes.rewritten.add(issue.number)
             if issue.is_open and not old.is_open:
@@ -156,6 +165,10 @@ def _save_comments(session: Session, repository_id: int, comments: list[tuple[in
         old = rows.get((number, comment.id))
         if number in gone or comment.is_own or (old and (old["deleted"] or old["updated_at"] > comment.updated_at)):
             continue
+        if old:
+            comment = _as_edited(comment, old["body"], old["advice_edited_at"], changes)
+        else:
+            changes.added.append((number, comment))
         row = _comment_row(repository_id, number, comment)
         row["hidden"] |= bool(old and old["hidden"])  # the REST API does not say
         if row != old:
@@ -167,12 +180,27 @@ def _save_comments(session: Session, repository_id: int, comments: list[tuple[in
     _write(session, _COMMENTS, list(fresh.values()))
 
 
-def _lock(session: Session, repository_id: int) -> None:
+def _as_edited(post: P, old_body: str, advice_edited_at: datetime | None, changes: Changes) -> P:
+    """GitHub does not say what an edit changed, so it is compared with what was stored."""
+    if post.body != old_body and not keeps_the_advice(old_body, post.body, post.url):
+        advice_edited_at = post.updated_at
+        changes.readvised.append(post)
+    return replace(post, advice_edited_at=advice_edited_at)
+
+
+def _with_roles(issue: Issue, maintainers: set[str]) -> Issue:
+    def with_role(post: P) -> P:
+        return replace(post, association=HAS_ROLE) if post.author in maintainers and not post.by_maintainer else post
+
+    return replace(with_role(issue), comments=tuple(map(with_role, issue.comments)))
+
+
+def lock(session: Session, repository_id: int) -> None:
     """Writers of one repository take turns, so revisions become visible in order."""
     session.execute(select(Repository.id).filter_by(id=repository_id).with_for_update(key_share=True))
 
 
-def _touch(session: Session, repository_id: int, numbers: Collection[int]) -> None:
+def touch(session: Session, repository_id: int, numbers: Collection[int]) -> None:
     if numbers:
         bump = update(Repository).filter_by(id=repository_id).values(revision=Repository.revision + 1)
         revision = session.scalar(bump.returning(Repository.revision))

@@ -4,7 +4,18 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, Text, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    false,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from bot.clock import now
@@ -86,6 +97,7 @@ class _Post(Base):
     association: Mapped[str]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
+    advice_edited_at: Mapped[datetime | None]
     upvotes: Mapped[int]
     downvotes: Mapped[int]
 
@@ -99,6 +111,7 @@ class StoredIssue(_Post):
     id: Mapped[Big | None]
     title: Mapped[str]
     closed_at: Mapped[datetime | None]
+    closed_by: Mapped[str | None]
     state_reason: Mapped[str | None]
     duplicate_of: Mapped[int | None]
     locked: Mapped[bool]
@@ -151,13 +164,25 @@ class Correction(Base):
     __tablename__ = "corrections"
 
     repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
-    kind: Mapped[str] = mapped_column(primary_key=True)  # duplicate, distinct, pin or ban
+    kind: Mapped[str] = mapped_column(primary_key=True)  # see corrections.Kind
     number: Mapped[Key]
     target: Mapped[str] = mapped_column(primary_key=True)  # an issue's number or a post's address
     text: Mapped[str | None]
     closed_the_issue: Mapped[bool] = mapped_column(default=False)
+    by_reporter: Mapped[bool] = mapped_column(server_default=false())  # who has no role in the repository
     author: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class KnownRole(Base):
+    """What GitHub last said of someone whose posts do not show their role."""
+
+    __tablename__ = "roles"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    login: Mapped[str] = mapped_column(primary_key=True)
+    is_maintainer: Mapped[bool]
+    checked_at: Mapped[datetime]
 
 
 class GivenCommand(Base):

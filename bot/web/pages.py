@@ -99,6 +99,7 @@ class Pages:
                 is_dry=self._service.settings.dry_run or not self._service.has_credentials,
                 stored=issues.count(session, repository_id),
                 record=answers.live_record(session, repository_id),
+                ended_pins=sorted(self._service.knowledge(repository).corrections().ended_pins),
                 models=versions.listed(session, repository_id),
                 parked=[job for job in jobs.parked(session) if job.repository_id in (None, repository_id)],
             )

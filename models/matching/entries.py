@@ -27,6 +27,7 @@ class Entry:
     comment_times: list[float] = field(default_factory=list)  # ascending
     cites: dict[int, float] = field(default_factory=dict)  # issue -> when this thread first named it
     marks: list[tuple[int, int, float]] = field(default_factory=list)  # duplicate, original, when
+    marked_by_reporter: bool = False  # its mark as a duplicate is only its reporter's
 
     @property
     def filing_order(self) -> tuple[float, int]:

@@ -3,7 +3,7 @@
 import re
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from training_data.groups import Groups
 from training_data.links import cited_issues
 from training_data.marks import find_marks
 from training_data.people import is_bot
-from training_data.records import Comment, Issue
+from training_data.records import GHOST, Comment, Issue
 
 LARGE_TRACKER = 600
 SMALL_TRACKER_DISCOUNT = 0.75
@@ -62,7 +62,7 @@ class Model:
         self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
         self.filed_by: defaultdict[str, list[float]] = defaultdict(list)
         self._marking: set[int] = set()  # the issues whose threads hold marks
-        self._groups: tuple[Corrections, Groups] | None = None
+        self._groups: tuple[Corrections, Groups, Groups] | None = None
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -80,6 +80,7 @@ class Model:
         entry.comments = self._comment_rows(issue.number, comments, old.comments if old else [])
         entry.comment_times = sorted(comment.created_at.timestamp() for comment in comments)
         entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in marks]
+        entry.marked_by_reporter = any(mark.by_reporter for mark in marks)
         for post in reversed((issue, *comments)):
             cited = cited_issues(post.body, issue.url) - {issue.number}
             entry.cites.update(dict.fromkeys(cited, post.created_at.timestamp()))
@@ -87,7 +88,8 @@ class Model:
             self._unlink(old)
         self.link(entry)
         # An issue that was cited before it arrived may be the original in someone's mark.
-        if entry.marks != (old.marks if old else []) or (not old and issue.number in self.cited_by):
+        marked = (old.marks, old.marked_by_reporter) if old else ([], False)
+        if (entry.marks, entry.marked_by_reporter) != marked or (not old and issue.number in self.cited_by):
             self._groups = None
 
     def remove(self, number: int) -> None:
@@ -113,16 +115,24 @@ class Model:
         for index in (self.reports, self.comments):
             index.fit_idf(np.isin(index.documents_["number"], list(teachers)))
 
-    def marks(self, corrections: Corrections = NO_CORRECTIONS) -> Iterator[tuple[int, int]]:
+    def marks(self, corrections: Corrections = NO_CORRECTIONS) -> list[tuple[int, int]]:
         """(duplicate, original) for the issues that are here, as the threads and the corrections have it."""
-        found = (mark[:2] for number in self._marking for mark in self.entries[number].marks)
-        standing = (pair for pair in found if corrections.distinct.isdisjoint((pair, pair[::-1])))
-        return (pair for pair in (*standing, *corrections.duplicates.items()) if self.entries.keys() >= set(pair))
+        projects, reporters = self._marks_by_backing(corrections)
+        return [*projects, *reporters]
 
-    def groups(self, corrections: Corrections = NO_CORRECTIONS) -> Groups:
+    def groups(self, corrections: Corrections = NO_CORRECTIONS, *, vouched: bool = False) -> Groups:
+        """With `vouched`, without the marks that only a reporter stands behind."""
         if self._groups is None or self._groups[0] != corrections:
-            self._groups = corrections, Groups(self.marks(corrections))
-        return self._groups[1]
+            projects, reporters = self._marks_by_backing(corrections)
+            self._groups = corrections, Groups([*projects, *reporters]), Groups(projects)
+        return self._groups[2] if vouched else self._groups[1]
+
+    def mentioning(self, words: str, count: int) -> list[int]:
+        """The issues whose reports or comments are most like a few words."""
+        query, numbers = comment_counts(words, []), []
+        for index in (self.comments, self.reports):
+            numbers += index.documents_["number"][index.nearest(index.search(query).cosines[:, 0], count)].tolist()
+        return list(dict.fromkeys(numbers))
 
     def threshold(self, eagerness: Eagerness) -> float:
         """Lower on a small tracker, where confidences run low and chance resemblances are rare."""
@@ -142,6 +152,29 @@ class Model:
             self._marking.add(entry.number)
         if entry.errors:
             self.with_root[entry.errors[0].signature].append(entry.number)
+
+    def _marks_by_backing(self, corrections: Corrections) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+        """The project's marks, and reporters' own."""
+        marks = {
+            (duplicate, original): self.entries[number].marked_by_reporter and duplicate == number
+            for number in self._marking
+            for duplicate, original, _ in self.entries[number].marks
+            # seenit itself closes an issue on its reporter's command, which the thread shows as the project's closing.
+            if duplicate not in corrections.by_reporter
+            and corrections.distinct.isdisjoint([(duplicate, original), (original, duplicate)])
+        }
+        marks |= {pair: pair[0] in corrections.by_reporter for pair in corrections.duplicates.items()}
+        marks = {pair: is_own for pair, is_own in marks.items() if self.entries.keys() >= set(pair)}
+        projects = [pair for pair, is_own in marks.items() if not is_own]
+        grouped = {number for pair in projects for number in pair}
+
+        def takes_the_lead(duplicate: Entry, original: Entry) -> bool:
+            """To the reporter's own issue, or from the project's choice to a newer one."""
+            is_newer = original.filing_order > duplicate.filing_order
+            return original.author == duplicate.author != GHOST or (duplicate.number in grouped and is_newer)
+
+        own = (pair for pair, is_own in marks.items() if is_own)
+        return projects, [pair for pair in own if not takes_the_lead(*map(self.entries.__getitem__, pair))]
 
     def _forget(self, entry: Entry) -> None:
         for row in entry.comments:

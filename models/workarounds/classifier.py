@@ -13,6 +13,7 @@ from itertools import repeat
 from pathlib import Path
 
 from models.workarounds.features import ThreadPost, post_features, sentence_features
+from models.workarounds.post_text import PostText
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 FORMAT_VERSION = 1
@@ -39,8 +40,12 @@ def save_weights(weights: Weights) -> None:
     WEIGHTS_FILE.write_text(json.dumps(content, indent=0, sort_keys=True) + "\n", encoding="utf-8")
 
 
+def sentence_scores(content: PostText, weights: Weights) -> list[float]:
+    return [_total(sentence_features(sentence), weights) for sentence in content.sentences]
+
+
 def rate(thread: Sequence[ThreadPost], index: int, weights: Weights) -> Rating:
-    scores = [_total(sentence_features(sentence), weights) for sentence in thread[index].content.sentences]
+    scores = sentence_scores(thread[index].content, weights)
     if not scores:
         return Rating(-math.inf, scores)
     best = max(scores)

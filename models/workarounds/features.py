@@ -1,6 +1,6 @@
 """What the model sees: features of each sentence, and of a post's place in its thread."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from zlib import crc32
@@ -26,12 +26,12 @@ class ThreadPost:
     content: PostText
 
 
-def thread_of(issue: Issue) -> list[ThreadPost]:
+def thread_of(issue: Issue, even_if_bots: Container[str] = ()) -> list[ThreadPost]:
     """The report and the comments, oldest first, without those of bots."""
     thread = []
     earlier_lines: set[str] = set()
     for post in (issue, *issue.comments):
-        if not is_bot(post):
+        if not is_bot(post) or post.url in even_if_bots:
             content = split_post(post.body, earlier_lines)
             earlier_lines |= content.repeatable_lines()
             thread.append(ThreadPost(issue, post, content))

@@ -1,20 +1,25 @@
 """Chooses and ranks the workarounds of a thread, or of a group of duplicates."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import chain
 
 from models.policy import NO_CORRECTIONS, Corrections, Pin
-from models.secrets import mask_secrets
 from models.verdict import Workaround
 from models.workarounds.classifier import Weights, rate, shipped_weights
 from models.workarounds.cues import CUES
 from models.workarounds.features import ThreadPost, thread_of
-from models.workarounds.post_text import Kind, split_post
+from models.workarounds.objections import objections
+from models.workarounds.outside_code import search_words
+from models.workarounds.precedent import is_in_use
 from models.workarounds.replies import Suggestion, count_replies, runs_of_words
-from models.workarounds.safety import caution_for, is_a_patch, is_downvoted, is_hidden, links_to_download
+from models.workarounds.safety import is_a_patch, is_downvoted, is_hidden
 from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import trim, whole
-from training_data.records import Comment, Issue, Post
+from models.workarounds.vetting import vetted
+from training_data.records import Issue, Post
 
 # In log-odds: what a post needs to be quoted, and to have its replies counted, and what each confirmation adds.
 QUOTABLE = -0.2
@@ -26,33 +31,74 @@ SAME_ADVICE = 0.5
 
 
 def find_workarounds(issue: Issue, corrections: Corrections = NO_CORRECTIONS) -> list[Workaround]:
-    """What could be quoted from the issue's own thread, best first."""
+    """What could be quoted from the issue's own thread, best first, knowing nothing of any other."""
     return pool_workarounds([issue], corrections)
 
 
 def pool_workarounds(
-    threads: Iterable[Issue], corrections: Corrections = NO_CORRECTIONS, weights: Weights | None = None
+    threads: Iterable[Issue],
+    corrections: Corrections = NO_CORRECTIONS,
+    weights: Weights | None = None,
+    *,
+    pins_only: Container[int] = (),
+    mentioning: Callable[[str], Iterable[Issue]] = lambda _: (),
 ) -> list[Workaround]:
-    """What could be quoted from a group's threads: pins, then the rest, best first."""
+    """What could be quoted from a group's threads: pins, then the rest, best first.
+
+    The threads in `pins_only` give nothing else. `mentioning` finds other threads that may name a package or address.
+    """
     weights, threads = weights or shipped_weights(), list(threads)
-    suggestions = [suggestion for issue in threads for suggestion in _suggestions(thread_of(issue), weights)]
-    pins = [pin for issue in threads for pin in corrections.pins.get(issue.number, ())]
-    found: list[Workaround] = []
-    for workaround in (*_pinned(pins, threads, suggestions, weights), *_ranked(suggestions)):
-        if workaround.url not in corrections.banned and not any(_repeats(workaround, other) for other in found):
-            found.append(workaround)
-    return found
+    pins = {pin.url: pin for issue in threads for pin in corrections.pins.get(issue.number, ())}
+    suggestions, warned_at = dict[str, Suggestion](), dict[str, datetime]()
+    for issue in threads:
+        thread = thread_of(issue, even_if_bots=pins)
+        in_thread = _suggestions(thread, weights, pins)
+        warned_at.update(objections(thread, in_thread))
+        suggestions |= {each.posted.post.url: each for each in in_thread.values()}
+
+    def in_use(name: str, advice: Post) -> bool:
+        return is_in_use(name, advice, chain(threads, mentioning(search_words(name))))
+
+    passages = [
+        *(
+            (suggestions[url], _pinned_passage(pin, suggestions[url]), pin)
+            for url, pin in pins.items()
+            if url in suggestions
+        ),
+        *(
+            (each, _passage(each), None)
+            for each in _ranked(suggestions.values())
+            if each.posted.issue.number not in pins_only
+        ),
+    ]
+    # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
+    taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
+    found: dict[str, Workaround] = {}
+    for suggestion, text, pin in passages:
+        post = suggestion.posted.post
+        is_warned_of = post.url in warned_at and not (pin and pin.at > warned_at[post.url])
+        if not text or is_hidden(post) or is_warned_of or post.url in corrections.banned or post.url in found:
+            continue
+        is_repeat = any(_repeats(text, other) for other in ([each.text for each in found.values()] if pin else taken))
+        if not is_repeat and (workaround := vetted(suggestion, text, in_use, pinned=pin is not None)):
+            found[post.url] = replace(workaround, lapsed=workaround.lapsed or post.url in corrections.ended_pins)
+            taken += [text] * (not workaround.unchecked)
+    return list(found.values())
 
 
-def _suggestions(thread: Sequence[ThreadPost], weights: Weights) -> list[Suggestion]:
-    suggestions = {}
-    for index, posted in enumerate(thread):
-        rating = rate(thread, index, weights)
-        if rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(posted):
-            # Votes on a report say "me too", not "this helped".
-            suggestions[index] = Suggestion(posted, rating, 0 if posted.post is posted.issue else posted.post.upvotes)
+def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Container[str]) -> dict[int, Suggestion]:
+    # Votes on a report say "me too", not "this helped".
+    every = [
+        Suggestion(p, rate(thread, at, weights), p.post.upvotes * (p.post is not p.issue))
+        for at, p in enumerate(thread)
+    ]
+    suggestions = {
+        index: each
+        for index, each in enumerate(every)
+        if each.rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(each.posted)
+    }
     count_replies(thread, suggestions)
-    return list(suggestions.values())
+    return suggestions | {index: each for index, each in enumerate(every) if each.posted.post.url in pinned}
 
 
 def _may_hold_one(posted: ThreadPost) -> bool:
@@ -69,44 +115,23 @@ def _merit(suggestion: Suggestion) -> float:
     return suggestion.rating.log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
 
 
-def _ranked(suggestions: list[Suggestion]) -> Iterator[Workaround]:
-    quotable = [suggestion for suggestion in suggestions if _merit(suggestion) >= QUOTABLE]
-    for suggestion in sorted(quotable, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True):
-        issue, post, content = suggestion.posted.issue, suggestion.posted.post, suggestion.posted.content
-        if is_hidden(post) or is_downvoted(post) or is_a_patch(post):
-            continue
-        text = trim(content, suggestion.rating.sentence_scores)
-        offers_download = links_to_download("\n".join([text, *content.only(Kind.PROSE)]), issue.url)
-        if text and (post.by_maintainer or not offers_download):
-            yield _workaround(issue, post, text, suggestion)
+def _ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+    quotable = (each for each in suggestions if _merit(each) >= QUOTABLE and _may_hold_one(each.posted))
+    allowed = (each for each in quotable if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
+    return sorted(allowed, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True)
 
 
-def _pinned(pins: list[Pin], issues: list[Issue], counted: list[Suggestion], weights: Weights) -> Iterator[Workaround]:
-    posts = {post.url: (issue, post) for issue in issues for post in (issue, *issue.comments) if not is_hidden(post)}
-    for pin in pins:
-        if pin.url in posts:
-            posted = ThreadPost(*posts[pin.url], split_post(posts[pin.url][1].body))
-            text = pin.text or whole(posted.content) or trim(posted.content, rate([posted], 0, weights).sentence_scores)
-            suggestion = next((each for each in counted if each.posted.post.url == pin.url), None)
-            if text:
-                yield _workaround(posted.issue, posted.post, text, suggestion, pinned=True)
+def _passage(suggestion: Suggestion) -> str:
+    return trim(suggestion.posted.content, suggestion.rating.sentence_scores)
 
 
-def _repeats(workaround: Workaround, earlier: Workaround) -> bool:
-    ours, theirs = runs_of_words([workaround.text]), runs_of_words([earlier.text])
-    is_same_post = (workaround.number, workaround.comment_id) == (earlier.number, earlier.comment_id)
-    return is_same_post or len(ours & theirs) > SAME_ADVICE * len(ours)
+def _pinned_passage(pin: Pin, suggestion: Suggestion) -> str:
+    """A remark that was added after the pin is not what the maintainer chose."""
+    post = suggestion.posted.post
+    is_as_pinned = post.updated_at < pin.at or post.updated_at == post.created_at
+    return pin.text or (is_as_pinned and whole(suggestion.posted.content)) or _passage(suggestion)
 
 
-def _workaround(issue: Issue, post: Post, text: str, counted: Suggestion | None, pinned: bool = False) -> Workaround:
-    return Workaround(
-        url=post.url,
-        number=issue.number,
-        comment_id=post.id if isinstance(post, Comment) else None,
-        text=mask_secrets(text),
-        created_at=post.created_at,
-        confirmed=counted.confirmed if counted else 0,
-        failed=counted.failed if counted else 0,
-        pinned=pinned,
-        caution=caution_for(text, issue.url),
-    )
+def _repeats(text: str, earlier: str) -> bool:
+    ours, theirs = runs_of_words([text]), runs_of_words([earlier])
+    return len(ours & theirs) > SAME_ADVICE * len(ours)

@@ -11,6 +11,7 @@ from models.workarounds.features import ThreadPost
 from models.workarounds.post_text import Kind
 from models.workarounds.shapes import CURES, shapes_of
 from training_data.records import GHOST, Post
+from training_data.standing import still_stands
 
 # A reply that names nobody and quotes nothing is about a workaround only this many posts after it was last discussed.
 MAX_DISTANCE = 2
@@ -59,19 +60,28 @@ class Suggestion:
     posted: ThreadPost
     rating: Rating
     upvotes: int = 0
-    outcomes: dict[str, bool] = field(default_factory=dict)  # by person: whether it worked, as they last said
+    outcomes: dict[str, tuple[Post, bool]] = field(default_factory=dict)  # by person: their last word, and if it worked
+    lapsed: bool = False  # someone confirmed it before its advice was edited
+
+    @property
+    def confirmations(self) -> list[Post]:
+        return [reply for reply, worked in self.outcomes.values() if worked]
 
     @property
     def confirmed(self) -> int:
-        return sum(self.outcomes.values())
+        return len(self.confirmations)
 
     @property
     def failed(self) -> int:
         return len(self.outcomes) - self.confirmed
 
-    def record(self, person: str, worked: bool) -> None:
-        if person != person_of(self.posted.post):
-            self.outcomes[person] = worked
+    def record(self, reply: Post, worked: bool) -> None:
+        if person_of(reply) == person_of(self.posted.post):
+            return
+        if still_stands(reply.created_at, self.posted.post):
+            self.outcomes[person_of(reply)] = reply, worked
+        else:
+            self.lapsed |= worked
 
 
 def person_of(post: Post) -> str:
@@ -94,7 +104,7 @@ def runs_of_words(lines: Iterable[str]) -> set[tuple[str, ...]]:
     return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
 
 
-class _Addresses:
+class Addresses:
     """The ways in which a reply can point at an earlier suggestion."""
 
     def __init__(self) -> None:
@@ -117,7 +127,7 @@ class _Addresses:
 
 def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestion]) -> None:
     """Records each reply with the suggestion that it is about. `suggestions` is keyed by index into `thread`."""
-    addresses = _Addresses()
+    addresses = Addresses()
     topic, topic_index = None, 0
     for index in range(min(suggestions, default=len(thread)), len(thread)):
         posted, own = thread[index], suggestions.get(index)
@@ -126,7 +136,7 @@ def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestio
         if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(posted):
             target, stance = topic, stance_of(posted) if _follows_on(posted, topic) else None
         if target and stance in (Stance.WORKED, Stance.FAILED):
-            target.record(person_of(posted.post), stance is Stance.WORKED)
+            target.record(posted.post, stance is Stance.WORKED)
             topic, topic_index = target, index
             if own and stance is Stance.WORKED and (_restates(posted, target) or not _has_own_cure(posted)):
                 target.upvotes += suggestions.pop(index).upvotes  # it only repeats the original

@@ -166,7 +166,7 @@ def change_issue(number):
         g.repo.reopen(number)
     elif g.repo.issues[number]["state"] == "open":
         originals = (each["number"] for each in g.repo.issues.values() if each["id"] == wish.get("duplicate_issue_id"))
-        g.repo.close(number, wish.get("state_reason"), next(originals, None))
+        g.repo.close(number, wish.get("state_reason"), next(originals, None), g.login)
     return g.repo.issues[number]
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Repository:
         self.gone = {}  # number -> the status that it now answers with
         self.roles = {"maintainer": "admin", "writer": "write", "triager": "triage"}
         self.custom_roles = {}  # name -> the role that it is based on
+        self.associations = {"contributor": "CONTRIBUTOR"}  # for others, it follows from their role
         self.settings, self.settings_forbidden = None, False
         self.reactions, self.hidden, self.duplicate_of = {}, set(), {}
         self.lock = threading.RLock()
@@ -75,9 +77,9 @@ class Repository:
         issue.update(fields, updated_at=self._later(issue))
         return self.event("issues", action, issue=issue)
 
-    def close(self, number, reason="completed", duplicate_of=None):
+    def close(self, number, reason="completed", duplicate_of=None, by="maintainer"):
         self.duplicate_of[number] = duplicate_of
-        return self.edit(number, "closed", state="closed", state_reason=reason, closed_at=stamp())
+        return self.edit(number, "closed", state="closed", state_reason=reason, closed_at=stamp(), closed_by=user(by))
 
     def reopen(self, number):
         self.duplicate_of.pop(number, None)
@@ -104,6 +106,11 @@ class Repository:
         comment.update(body=body, updated_at=self._later(comment))
         issue, editor = self.issues[self.number_of(comment)], by or comment["user"]["login"]
         return self.event("issue_comment", "edited", editor, issue=issue, comment=comment, changes=changes)
+
+    def react(self, comment_id, content, by):
+        given = self.reactions.setdefault(comment_id, set())
+        given.add((by, content))
+        self.comments[comment_id]["reactions"] = dict(Counter(content for _, content in given))
 
     def delete_comment(self, comment_id):
         with self.lock:
@@ -138,7 +145,7 @@ class Repository:
 
     def _post(self, body, by, days_ago):
         when = stamp(days_ago)
-        association = "MEMBER" if by in self.roles else "NONE"
+        association = self.associations.get(by) or ("MEMBER" if by in self.roles else "NONE")
         return {
             "id": next(_ids),
             "body": body,

@@ -95,3 +95,45 @@ def test_a_stack_frame_cites_nothing():
 )
 def test_bots_and_people(login, bot):
     assert is_bot(make_comment("Hello", login)) == bot
+
+
+def standing_marks(*said, **fields):
+    """Each comment is (author, text, day). Says for each mark whether only the reporter stands behind it."""
+    comments = [make_comment(text, author, created_at=day(when)) for author, text, when in said]
+    issue = make_issue(20, comments=comments, **{"association": "NONE"} | fields)
+    return {mark.original: "reporter" if mark.by_reporter else "project" for mark in find_marks(issue)}
+
+
+MARK = "Duplicate of #12"
+BY_TRIAGER = {"closed_at": day(21), "closed_by": "triager"}
+
+
+@pytest.mark.parametrize(
+    ("said", "fields", "backing"),
+    [
+        ([("maintainer", MARK, 21)], {}, "project"),
+        ([("in an export with no associations", MARK, 21)], {}, "project"),
+        ([("stranger", MARK, 21)], {}, None),
+        ([("contributor", MARK, 21)], {}, None),
+        ([("contributor", MARK, 21)], {"closed_at": day(22)}, "project"),
+        ([("stranger", MARK, 21)], BY_TRIAGER, "project"),
+        ([("stranger", MARK, 20)], BY_TRIAGER | {"state_reason": "not_planned"}, "project"),
+        ([("stranger", MARK, 20)], BY_TRIAGER | {"state_reason": "completed"}, None),
+        ([("stranger", MARK, 21), ("maintainer", "Fixed in 2.0", 21)], BY_TRIAGER, None),
+        ([("stranger", MARK, 21.001)], BY_TRIAGER | {"labels": ("duplicate",)}, None),
+        ([("stranger", MARK, 21)], {"closed_at": day(21), "closed_by": "reporter-20"}, "reporter"),
+        ([("stranger", MARK, 21)], {"author": "stranger"}, "reporter"),
+        ([("stranger", "Duplicate of #11", 21), ("stranger", MARK, 21)], {"author": "stranger"}, "reporter"),
+        ([("maintainer", MARK, 21), ("stranger", "Duplicate of #11", 22)], {"author": "stranger"}, "project"),
+        ([("stranger", "Duplicate of #11", 20)], BY_TRIAGER | {"duplicate_of": 12}, "project"),
+        ([], {"closed_at": day(21), "duplicate_of": 12, "closed_by": "helper[bot]"}, "reporter"),
+        ([], {"closed_at": day(21), "duplicate_of": 12}, "reporter"),
+    ],
+)
+def test_whose_mark_counts(said, fields, backing):
+    assert standing_marks(*said, **fields) == ({12: backing} if backing else {})
+
+
+def test_a_mark_that_was_edited_in_after_the_closing_does_not_count():
+    comment = make_comment(MARK, "stranger", created_at=day(21), advice_edited_at=day(30))
+    assert find_marks(make_issue(20, comments=[comment], association="NONE", **BY_TRIAGER)) == []

@@ -131,11 +131,12 @@ def test_an_edit_of_an_issue_from_before_the_bot_starts_nothing(bot, repo):
     assert repo.answer(number) is None
 
 
-def test_the_quote_follows_its_source(bot, repo):
+def test_an_unconfirmed_quote_follows_its_source(bot, repo):
+    bot.send(repo.delete_comment(WORKAROUND_COMMENT), said := repo.say(3, "As a workaround, run `teapot serve --pol`."))
     number = bot.send(repo.open(*WATCHER_REPORT))
-    bot.send(repo.edit_comment(WORKAROUND_COMMENT, "As a workaround, run `teapot serve --poll`."))
+    bot.send(repo.edit_comment(said.payload["comment"]["id"], "As a workaround, run `teapot serve --poll`."))
     assert "teapot serve --poll" in repo.answer(number)
-    bot.send(repo.delete_comment(WORKAROUND_COMMENT))
+    bot.send(repo.delete_comment(said.payload["comment"]["id"]))
     assert "workaround" not in repo.answer(number)
     assert "[#3]" in repo.answer(number)
 

@@ -85,3 +85,9 @@ def test_a_comment_that_was_sent_away_stays_away(upgraded, repo, number, reason)
     upgraded.send(repo.edit(number, title="Preview is still dead"))
     assert repo.answer(number) is None
     assert reason in upgraded.answer(number).silence
+
+
+def test_a_released_pin_holds_for_its_text_at_the_migration(upgraded, repo):
+    [pinned] = (comment for comment in repo.thread(3) if "--poll" in comment["body"])
+    upgraded.send(repo.edit_comment(pinned["id"], "Polling mode:\n\n```\nteapot reset --all\n```"))
+    assert not any(words in repo.answer(13) for words in ("chosen by a maintainer", "teapot reset"))

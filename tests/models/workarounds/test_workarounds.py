@@ -82,7 +82,7 @@ def test_a_long_comment_is_trimmed_and_its_command_is_whole():
     ],
 )
 def test_a_risky_command_gets_a_caution(command, caution):
-    [workaround] = found((f"As a workaround, run:\n\n```\n{command}\n```",))
+    [workaround] = found((f"As a workaround, run:\n\n```\n{command}\n```", "maintainer"))
     assert caution in workaround.caution if caution else workaround.caution is None
 
 

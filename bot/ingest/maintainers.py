@@ -1,0 +1,74 @@
+"""Acts on what maintainers say and do outside commands, though GitHub may not show that they are maintainers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from bot.ingest import threads
+from bot.ingest.mirror import Mirror
+from bot.store import answers, corrections, issues, roles
+from models.workarounds.objections import objection_in
+from training_data.marks import claimants
+from training_data.records import Issue, Post
+from training_data.standing import may_have_hidden_role
+
+# A quote in a posted comment, as `answering.wording` writes it.
+_QUOTE = re.compile(r"(?m)^\*\*A workaround from \[#(\d+)\]\(\S+?(?:#issuecomment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)")
+
+
+def learn_deciding_roles(mirror: Mirror, found: Iterable[Issue]) -> bool:
+    """Of those who mark a duplicate or warn of a suggestion in these threads."""
+    posts = (post for issue in found for post in (*claimants(issue), *filter(objection_in, issue.comments)))
+    return mirror.learn_roles({post.author for post in posts if may_have_hidden_role(post)})
+
+
+def heed_comments(mirror: Mirror, comments: threads.Comments) -> None:
+    """For comments that have just been saved."""
+    repository_id, ids = mirror.repository.id, {comment.id for _, comment in comments}
+    found = mirror.database.query(issues.threads, repository_id, {number for number, _ in comments})
+    learn_deciding_roles(mirror, (replace(i, comments=tuple(c for c in i.comments if c.id in ids)) for i in found))
+    for number, comment in comments:
+        if objection_in(comment) and (issue := issues.thread(mirror.database, repository_id, number)):
+            _heed_reply(mirror, issue, comment.id)
+
+
+def heed_downvotes(mirror: Mirror, number: int, comment_id: int | None) -> bool:
+    """Bans a quoted post if a maintainer has given it a thumbs-down. Whether it did."""
+    against = {login for login, content in mirror.remote.reactions(comment_id, number) if content == "-1"}
+    if not against or not (issue := issues.thread(mirror.database, mirror.repository.id, number)):
+        return False
+    known = {post.author for post in (issue, *issue.comments) if post.by_maintainer} & against
+    mirror.learn_roles(() if known else against)
+    maintainers = known or mirror.database.query(roles.maintainers, mirror.repository.id, against)
+    return bool(maintainers) and _ban(mirror, number, comment_id, min(maintainers))
+
+
+def quotes_in(posted_body: str | None) -> Iterator[tuple[int, int | None, str]]:
+    """The issue, the comment and the text of each. The Action knows nothing else about its earlier comments."""
+    return ((int(q[1]), int(q[2]) if q[2] else None, q[3]) for q in _QUOTE.finditer(posted_body or ""))
+
+
+def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
+    """A maintainer may warn of a quote where they see it, under seenit's comment."""
+    answer = mirror.database.query(answers.find, mirror.repository.id, issue.number)
+    if not (answer and answer.comment_id):
+        return
+    below = [each for each in issue.comments if answer.comment_id < each.id <= comment_id]
+    if not below or not below[-1].by_maintainer or not (objection := objection_in(below[-1])):
+        return
+    # After a third person has spoken, the warning may be of their comment instead.
+    is_next = all(each.by_maintainer or each.author == issue.author for each in below)
+    is_about_quote = is_next and (objection.is_grave or "workaround" in below[-1].body.lower())
+    for number, quoted_id, text in quotes_in(answer.posted_body):
+        if objection.code[0] in text if objection.code else is_about_quote:
+            _ban(mirror, number, quoted_id, below[-1].author)
+
+
+def _ban(mirror: Mirror, number: int, comment_id: int | None, by: str) -> bool:
+    issue = issues.thread(mirror.database, mirror.repository.id, number)
+    post: Post | None = next((c for c in issue.comments if c.id == comment_id), None) if issue and comment_id else issue
+    if post:
+        with mirror.database.write() as session:
+            corrections.record(session, mirror.repository.id, "ban", number, post.url, by)
+            threads.update_comments_citing(session, mirror.repository, [number])
+    return post is not None
