@@ -66,8 +66,8 @@ class Mirror:
         for login in self.database.query(roles.unknown, self.repository.id, logins)[:MOST_ROLES_ASKED]:
             try:
                 is_maintainer = self.remote.role(login) >= Role.TRIAGE
-            except Forbidden:  # a token that may only read, so associations are all that there is to go by
-                is_maintainer = False
+            except Forbidden:  # a token that may only read, so what was known stands
+                is_maintainer = bool(self.database.query(roles.maintainers, self.repository.id, [login]))
             with self.database.write() as session:
                 for numbers in issues.batches(roles.record(session, self.repository.id, login, is_maintainer)):
                     threads.update_comments_citing(session, self.repository, numbers)

@@ -115,7 +115,7 @@ def test_the_log_shows_the_draft_the_commands_and_the_mistakes(action, github, r
     log = action(repo.say(13, "/duplicate #3", "reporter")).splitlines()
     assert log[0].startswith("::warning file=.github/seenit.yml::eagernes is not a setting")
     assert log[1] == "/duplicate was carried out."
-    github.fail("/permission", 403)
+    github.fail("/permission", 403, times=9)
     assert "permissions: issues: write" in action(repo.say(13, "/seenit why"), fails=True)
 
 
