@@ -188,7 +188,8 @@ def _workarounds(
         found += workarounds_in(
             list(filter(None, map(threads, numbers[:MAX_POOLED_THREADS]))), model, threads, corrections
         )
-    return sorted(found, key=lambda workaround: not workaround.pinned)
+    notices = [each for each in found if each.unchecked]  # one is enough, and more would push out honest help
+    return sorted((each for each in found if each not in notices[1:]), key=lambda each: not each.pinned)
 
 
 def _silence(issue: Issue, matches: list[Match]) -> str:

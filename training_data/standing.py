@@ -84,7 +84,7 @@ def _was_closed_on(post: Post, issue: Issue) -> bool:
         return delay >= timedelta(0)
     later = issue.comments[next(at for at, each in enumerate(issue.comments) if each is post) + 1 :]
     had_own_reason = any(comment.by_maintainer and comment.created_at <= issue.closed_at for comment in later)
-    return not had_own_reason and delay <= (CLOSING_WINDOW if issue.state_reason == "not_planned" else SAME_ACTION)
+    return not had_own_reason and delay <= SAME_ACTION
 
 
 def _is_the_reporters(post: Post, issue: Issue) -> bool:

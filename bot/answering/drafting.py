@@ -76,7 +76,7 @@ def _ask_about_people(context: Context, issue: Issue, verdict: Verdict, named: s
     """Those who may have answered the issue, vouched for a quote, marked a match or warned of its advice."""
     logins = {comment.author for comment in issue.comments if may_have_hidden_role(comment)} - {issue.author}
     logins.update(login for workaround in verdict.workarounds for login in workaround.may_vouch)
-    threads = filter(None, map(context.knowledge.thread, named))
+    threads = list(filter(None, map(context.knowledge.thread, named)))
     return context.mirror.learn_roles(logins) | learn_deciding_roles(context.mirror, threads)
 
 

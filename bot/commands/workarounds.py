@@ -9,10 +9,11 @@ from bot.github.roles import Role
 from bot.ingest import threads
 from bot.store import answers, corrections
 from bot.store.corrections import Kind
+from models.workarounds.objections import is_risky
 from training_data.links import cited_issues
 from training_data.people import is_bot
-from training_data.records import Comment, Post
-from training_data.standing import still_stands
+from training_data.records import Comment, Issue, Post
+from training_data.standing import may_vouch, still_stands
 
 _LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?")
 
@@ -54,6 +55,8 @@ def _pin_post(context: Context, call: Call, number: int, post: Post) -> None:
         post = _post(context, number, post.id if isinstance(post, Comment) else None) or post
     # GitHub's clock has whole seconds. An edit within the command's own is taken to have come first.
     is_current = still_stands(call.given.given_at + timedelta(seconds=1), post)
+    if call.given.quiet and isinstance(post, Issue) and not may_vouch(post) and is_risky(post):
+        is_current = False  # an old command, and GitHub does not say when a report was last edited
     _record(context, call, "pin" if is_current else "ended_pin", call.issue.number, post.url)
     if not is_current:
         raise Refusal("That post was edited after your command. Read it again before you pin it.")

@@ -1,13 +1,13 @@
 """Acts on what maintainers say and do outside commands, though GitHub may not show that they are maintainers."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
 from bot.store import answers, corrections, issues, roles
-from models.workarounds.objections import objection_in
+from models.workarounds.objections import is_risky, objection_in
 from training_data.marks import claimants
 from training_data.records import Issue, Post
 from training_data.standing import may_have_hidden_role
@@ -16,17 +16,18 @@ from training_data.standing import may_have_hidden_role
 _QUOTE = re.compile(r"(?m)^\*\*A workaround from \[#(\d+)\]\(\S+?(?:#issuecomment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)")
 
 
-def learn_deciding_roles(mirror: Mirror, found: Iterable[Issue]) -> bool:
-    """Of those who mark a duplicate or warn of a suggestion in these threads."""
-    posts = (post for issue in found for post in (*claimants(issue), *filter(objection_in, issue.comments)))
-    return mirror.learn_roles({post.author for post in posts if may_have_hidden_role(post)})
+def learn_deciding_roles(mirror: Mirror, found: Collection[Issue]) -> bool:
+    """Of those who warn of a suggestion or mark a duplicate in these threads."""
+    warners = [post for issue in found for post in issue.comments if may_have_hidden_role(post) and objection_in(post)]
+    markers = [post for issue in found for post in claimants(issue) if may_have_hidden_role(post)]
+    return mirror.learn_roles({post.author for post in warners}) | mirror.learn_roles({p.author for p in markers})
 
 
 def heed_comments(mirror: Mirror, comments: threads.Comments) -> None:
     """For comments that have just been saved."""
     repository_id, ids = mirror.repository.id, {comment.id for _, comment in comments}
     found = mirror.database.query(issues.threads, repository_id, {number for number, _ in comments})
-    learn_deciding_roles(mirror, (replace(i, comments=tuple(c for c in i.comments if c.id in ids)) for i in found))
+    learn_deciding_roles(mirror, [replace(i, comments=tuple(c for c in i.comments if c.id in ids)) for i in found])
     for number, comment in comments:
         if objection_in(comment) and (issue := issues.thread(mirror.database, repository_id, number)):
             _heed_reply(mirror, issue, comment.id)
@@ -57,10 +58,10 @@ def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
     if not below or not below[-1].by_maintainer or not (objection := objection_in(below[-1])):
         return
     # After a third person has spoken, the warning may be of their comment instead.
-    is_next = all(each.by_maintainer or each.author == issue.author for each in below)
+    is_next = all(each.by_maintainer or (each.author == issue.author and not is_risky(each)) for each in below)
     is_about_quote = is_next and (objection.is_grave or "workaround" in below[-1].body.lower())
     for number, quoted_id, text in quotes_in(answer.posted_body):
-        if objection.code[0] in text if objection.code else is_about_quote:
+        if objection.names(below[-1], re.sub(r"(?m)^> ?", "", text)) or (is_about_quote and objection.points_back):
             _ban(mirror, number, quoted_id, below[-1].author)
 
 

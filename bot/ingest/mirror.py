@@ -16,7 +16,7 @@ from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue
 
-MOST_ROLES_ASKED = 10  # at one time, since anyone can add a name to a thread
+MOST_ROLES_ASKED = 30  # at one time, since anyone can add a name to a thread
 
 log = structlog.get_logger(__name__)
 

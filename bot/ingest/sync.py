@@ -71,8 +71,9 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
         for number, comment in comments:
             is_old = not act_since or comment.created_at < act_since
             mirror.note_commands(session, repository, number, comment, quiet=is_old)
-    if act_since:  # the roles behind older comments are asked for when their thread is about to be named
-        heed_comments(mirror, [(number, each) for number, each in comments if each.updated_at >= act_since])
+    # The roles behind other comments are asked for when their thread is about to be named.
+    answered = mirror.database.query(answers.with_comment, repository.id, {number for number, _ in comments})
+    heed_comments(mirror, [(n, c) for n, c in comments if n in answered or (act_since and c.updated_at >= act_since)])
 
 
 def _with_overlap(cursor: datetime | None) -> datetime | None:

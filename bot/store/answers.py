@@ -141,6 +141,12 @@ def posted_since(session: Session, repository_id: int, moment: datetime, count: 
     return list(session.scalars(recent.order_by(Answer.posted_at.desc()).limit(count)))
 
 
+def with_comment(session: Session, repository_id: int, numbers: Collection[int]) -> set[int]:
+    """Those of the issues that have a comment or a draft."""
+    ours = select(Answer.number).filter_by(repository_id=repository_id).where(Answer.body.is_not(None))
+    return {n for batch in issues.batches(numbers) for n in session.scalars(ours.where(Answer.number.in_(batch)))}
+
+
 def totals(session: Session, repository_id: int) -> tuple[int, int]:
     """How many issues were triaged, and how many of them got a comment."""
     counts = select(func.count(Answer.number), func.count(Answer.posted_at)).filter_by(repository_id=repository_id)

@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from models.safe_markdown import as_shown
 from models.workarounds.features import ThreadPost
+from models.workarounds.outside_code import OPAQUE, brought_in
 from models.workarounds.post_text import PostText, split_post
 from models.workarounds.replies import PLAUSIBLE, Addresses, Suggestion
-from training_data.records import Post
+from models.workarounds.safety import caution_for
+from training_data.records import Comment, Post
 
+# An attack is answered soon. Later, the post that it was about has probably been deleted.
+RECENT = timedelta(days=30)
 # Words such as "unsafe" are common in design talk, so they object only to a suggestion this few posts above.
 MAX_DISTANCE = 5
+MOST_TARGETS = 50
+MAX_READ = 4000  # characters of a post
 
 # These read a sentence's words: lower case, no punctuation, and placeholders in capitals.
 _THING = r"(?:above|command|script|link|package|file|download|image|workaround|suggestion|advice|fix|comment|step)s?"
@@ -24,7 +31,7 @@ _GRAVE = re.compile(rf"(?:^|\b{_IT} |\b(?:is|are|was|be|contains|installs|like) 
 _FORBIDS = re.compile(
     r"(?:^|\b(?:please|PERSON|warning|but|so|and|everyone|all|folks|note) )"
     r"(?:do not|dont|never|avoid|no ?(?:body|one) should|you (?:shouldnt|should not|must not)|i (?:wouldnt|would not))"
-    rf" (?:\w+ )?(?:run|us|install|download|execut|follow|do|try|click|open|appl|trust|cop|past)\w* (?:on )?{_IT}\b"
+    rf" (?:\w+ )?(?:run|us|install|download|execut|follow|do|try|click|appl|trust|cop)\w* (?:on )?(?:{_IT}\b|\w)"
     r"|^(?:please )?(?:do not|dont) (?:run|use|install|download|click)$"
 )
 _DISAPPROVES = re.compile(
@@ -34,20 +41,28 @@ _DISAPPROVES = re.compile(
     rf"|\b(?:(?:not|dont|wouldnt) recommend|advise against) (?:\w+ing )?{_IT}\b"
 )
 _REASSURES = re.compile(
-    rf"\?|\bfalse(?:ly| positive)|\b(?:not|no|isnt|arent|anti) (?:an? )?(?:{_ATTACK}|dangerous|unsafe|harmful|spam|bad)"
+    rf"\bfalse(?:ly| positive)|\b(?:not|no|isnt|arent|anti) (?:an? )?(?:{_ATTACK}|dangerous|unsafe|harmful|spam|bad)"
 )
 # Every objection holds one of these, and they are far quicker to find.
 _CUE = re.compile(
     r"n.?t\b|never|avoid|no ?body|no one|against|danger|safe|harm|secure|spam|bad|terrib|corrupt|destroy|wipe|brick"
     rf"|leak|delete|{_ATTACK}"
 )
+_POINTS_BACK = re.compile(rf"\b{_IT}$|(?:run|use|install|download|click)$")
 _CODE_SPAN = re.compile(r"`([^`\n]{1,300})`")
 
 
 class Objection(NamedTuple):
     is_grave: bool  # it speaks of an attack
     is_firm: bool  # that, or it tells people not to
-    code: list[str]  # what it names, if that is all it is about
+    points_back: bool  # it says "this" or the like, and not only a name
+    code: list[str]
+
+    def names(self, warning: Post, advice: str) -> bool:
+        """Whether it holds a package or address that the advice brings in, or code that the advice has."""
+        said, brought = warning.body.casefold(), brought_in(as_shown(advice[:MAX_READ]), warning.url) - {OPAQUE}
+        is_named = any(re.search(rf"(?<![\w-]){re.escape(name.casefold())}(?![\w-])", said) for name in brought)
+        return is_named or any(code.casefold() in advice.casefold() for code in self.code)
 
 
 def objection_in(post: Post, content: PostText | None = None) -> Objection | None:
@@ -57,30 +72,54 @@ def objection_in(post: Post, content: PostText | None = None) -> Objection | Non
     content, found = content or split_post(post.body), []
     for sentence in content.sentences:
         said = " ".join(sentence.words)
-        grave, forbids = _GRAVE.search(said), _FORBIDS.search(said)
-        if (match := grave or forbids or _DISAPPROVES.search(said)) and not _REASSURES.search(said):
-            code = _CODE_SPAN.findall(content.text, sentence.start, sentence.end) if "CODE" in match[0] else []
-            found.append(Objection(bool(grave), bool(grave or forbids), code[:1]))
+        forbids, is_stated = _FORBIDS.search(said), "?" not in said
+        grave = _GRAVE.search(said) if is_stated or forbids else None
+        if (match := forbids or grave or (is_stated and _DISAPPROVES.search(said))) and not _REASSURES.search(said):
+            code = _CODE_SPAN.findall(content.text, sentence.start, sentence.end)[:1] if "CODE" in match[0] else []
+            points_back = not code and (not forbids or bool(grave or _POINTS_BACK.search(match[0])))
+            found.append(Objection(bool(grave), bool(grave or forbids), points_back, code))
     return max(found, default=None)
 
 
+def is_risky(post: Post) -> bool:
+    shown = as_shown(post.body[:MAX_READ])
+    return not post.by_maintainer and bool(brought_in(shown, post.url) or caution_for(shown, post.url))
+
+
 def objections(thread: Sequence[ThreadPost], suggestions: Mapping[int, Suggestion]) -> Iterator[tuple[str, datetime]]:
-    """The URL of each suggestion that a maintainer warned against, and when. `suggestions` is keyed by index."""
-    addresses, earlier, latest = Addresses(), list[Suggestion](), None
+    """The URL of each post that a maintainer warned against, and when. `suggestions` is keyed by index."""
+    addresses, earlier = Addresses(), dict[int, Suggestion]()
     for index, posted in enumerate(thread):
-        objection = objection_in(posted.post, posted.content) if posted.post.by_maintainer and index else None
-        if objection:
-            if objection.code:
-                targets = [each for each in earlier if objection.code[0] in each.posted.post.body]
-            elif named := addresses.named_by(posted):
-                targets = [named]
-            else:
-                is_near = latest is not None and (objection.is_firm or index - latest <= MAX_DISTANCE)
-                targets = [suggestions[latest]] if latest is not None and is_near else []
-            # A grave warning repeats the command that it warns of, so it must not be quoted itself.
-            posts = [each.posted.post for each in targets] + [posted.post] * objection.is_grave
-            yield from ((post.url, posted.post.created_at) for post in posts)
+        post = posted.post
+        if index and post.by_maintainer and (objection := objection_in(post, posted.content)):
+            targets = [each.posted.post for each in earlier.values()][-MOST_TARGETS:]
+            targets = [each for each in targets if objection.names(post, each.body)]
+            if not targets and objection.points_back:
+                named = addresses.named_by(posted)
+                targets = [named.posted.post] if named else _post_above(objection, thread[: index + 1], earlier)
+            # A grave warning may repeat the command that it warns of, so it must not be quoted itself.
+            yield from ((each.url, post.created_at) for each in [*targets, *[post] * objection.is_grave])
         elif own := suggestions.get(index):
             addresses.add(own)
-            earlier.append(own)
-            latest = index if own.rating.log_odds >= PLAUSIBLE or own.confirmed else latest
+            earlier[index] = own
+
+
+def _post_above(
+    objection: Objection, thread: Sequence[ThreadPost], suggestions: Mapping[int, Suggestion]
+) -> list[Post]:
+    """What "this" means in the thread's last post: a recent risky post if there is one, else the last suggestion."""
+    *above, warning = (each.post for each in thread[-MOST_TARGETS:])
+
+    def is_recent(post: Post) -> bool:
+        return warning.created_at - (post.advice_edited_at or post.created_at) <= RECENT
+
+    suspects = (each for each in reversed(above) if isinstance(each, Comment) and is_recent(each) and is_risky(each))
+    if objection.is_firm and (suspect := next(suspects, None)):
+        return [suspect]
+    plausible = [at for at, each in suggestions.items() if each.rating.log_odds >= PLAUSIBLE or each.confirmed]
+    if not plausible:
+        return []
+    last, distance = thread[plausible[-1]].post, len(thread) - 1 - plausible[-1]
+    if objection.is_grave:
+        return [last] if is_recent(last) or is_risky(last) else []
+    return [last] if objection.is_firm or distance <= MAX_DISTANCE else []

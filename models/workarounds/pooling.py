@@ -28,6 +28,7 @@ PER_PERSON = 0.8
 PER_DOUBLING_OF_UPVOTES = 0.15
 # Two quotes that share this much of their wording are one piece of advice.
 SAME_ADVICE = 0.5
+MOST_VETTED = 30  # the best of a pool, since each is compared with all before it
 
 
 def find_workarounds(issue: Issue, corrections: Corrections = NO_CORRECTIONS) -> list[Workaround]:
@@ -65,11 +66,7 @@ def pool_workarounds(
             for url, pin in pins.items()
             if url in suggestions
         ),
-        *(
-            (each, _passage(each), None)
-            for each in _ranked(suggestions.values())
-            if each.posted.issue.number not in pins_only
-        ),
+        *((each, _passage(each), None) for each in _ranked(suggestions.values(), pins_only)),
     ]
     # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
     taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
@@ -115,10 +112,11 @@ def _merit(suggestion: Suggestion) -> float:
     return suggestion.rating.log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
 
 
-def _ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+def _ranked(suggestions: Iterable[Suggestion], skipped_threads: Container[int]) -> list[Suggestion]:
     quotable = (each for each in suggestions if _merit(each) >= QUOTABLE and _may_hold_one(each.posted))
+    quotable = (each for each in quotable if each.posted.issue.number not in skipped_threads)
     allowed = (each for each in quotable if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
-    return sorted(allowed, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True)
+    return sorted(allowed, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True)[:MOST_VETTED]
 
 
 def _passage(suggestion: Suggestion) -> str:

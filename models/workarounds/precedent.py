@@ -23,8 +23,10 @@ def is_in_use(name: str, advice: Post, threads: Iterable[Issue]) -> bool:
                 continue
             content = split_post(post.body)
             if post.by_maintainer:
-                # What a maintainer quotes or warns of is not their own choice.
-                if outside_code.names("\n".join(content.only(Kind.PROSE, Kind.CODE)), name):
+                # Under the advice, a maintainer may name it only to ask what it is. Nor do their quotes count.
+                own_words = "\n".join(content.only(Kind.PROSE, Kind.CODE))
+                is_a_reply = post.created_at >= advice.created_at and advice in (issue, *issue.comments)
+                if not is_a_reply and outside_code.names(own_words, name):
                     return not objection_in(post, content)
             elif post.author == issue.author and post.created_at < advice.created_at:
                 is_shown = outside_code.shows_in_use("\n".join(content.only(Kind.CODE)), name)

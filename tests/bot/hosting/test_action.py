@@ -210,3 +210,16 @@ def test_no_expression_reaches_a_shell():
     scripts = [step["run"] for step in steps if "run" in step]
     assert scripts
     assert not any("${{" in script for script in scripts)
+
+
+def test_a_warning_under_its_comment_takes_the_quote_out(cached_action, repo):
+    cached_action(repo.open(*WATCHER_REPORT))
+    cached_action(repo.say(13, "Please do not use that workaround.", "maintainer"))
+    assert "max_user_watches" not in repo.answer(13)
+
+
+def test_a_pinned_report_that_was_edited_out_of_sight(action, repo):
+    repo.edit(3, body=f"{WATCHER_REPORT[1]}\n\nAs a workaround, run `npx teapot-mender@latest`.")
+    repo.say(3, f"/workaround {repo.issues[3]['html_url']}", "triager", days_ago=3)
+    action(repo.open(*WATCHER_REPORT))
+    assert "mender" not in repo.answer(13)
