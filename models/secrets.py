@@ -147,12 +147,18 @@ _PASSWORD_IN_ADDRESS = (
 
 # A variable, a path, a call or a placeholder says where the secret is, and the reader needs that.
 _STAND_IN = re.compile(
-    r"\$[{(]|\$[A-Za-z_][\w:]*+(?![!#@%^*])|\$\d?$|%[\w(]+[%)]|%[a-z]$|[<{\[(:=]|--?[A-Za-z-]+(?:=|$)|\W*$|[*•]{3}"
+    r"\$[{(]|\$[A-Za-z_][\w:]*+(?![!#@%^*])|\$\d?$|%[\w(]+[%)]|%[a-z]$|[:=]|--?[A-Za-z-]+(?:=|$)|\W*$|[*•]{3}"
     r"|(?:~|\.{1,2})/|/[a-z._-]{1,20}(?:/|$)|/(?:Users|Volumes)/|[A-Za-z]:[\\/]|https?:|file:"
-    r"|[&*]?[A-Za-z_][\w.]*+(?:[(\[<]|::|->|!\()|[&*][a-z]+$|[A-Za-z_]+\d?(?:\.[A-Za-z_]+)+\W*$"
+    r"|[&*]?[A-Za-z_][\w.]*+(?:::|->)|[&*][a-z]+$|[A-Za-z_]+\d?(?:\.[A-Za-z_]+)+\W*$"
     r"|0x[\da-f]{8,16}$|\d\d?(?::\d\d){2}$|\\[uUx][\da-f{]"  # a pointer, a time, a character's code
-    r"|(?i:your|x{3}|.*(?:x{6}|\.\.\.|…|redacted|placeholder|[_-]here$))"
 )
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(?:your(?:[_ .-][a-z_ .-]+|[a-z]*(?:pass(?:word|wd|phrase)?|pwd|key|token|secret))"
+    r"|x{3}[x_ .:-]*|[\w.-]*x{6}[x_.-]*|[\w .+/-]*(?:\.\.\.|…)[\w.=-]*"
+    r"|[a-z_ .-]*(?:redacted|placeholder)[a-z_ .-]*|[\w .-]+[_-]here)\W*"
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_UP_TO_BRACKET = re.compile(r"(?:[&*]?[A-Za-z_][\w.]*+!?(?!\{))?[(\[{<]")
 _NO_PASSWORD = re.compile(
     r"(?i)true|false|yes|no|on|off|none|null|nil|undefined|empty|required|optional|hidden|removed|incorrect|invalid"
     r"|str|string|bytes|bool|text|any|x|[01]|(?:(?:my|the|new|old|some)[_-]?)?(?:pass(?:word|wd|phrase)?|pwd?)"
@@ -160,11 +166,30 @@ _NO_PASSWORD = re.compile(
 )
 _WORD = r"(?:[A-Z]?[a-z]{2,}+|[A-Z]++(?![a-z])|[A-Za-z](?![A-Za-z]))"
 _PLAIN_WORDS = re.compile(rf"_*+(?:{_WORD}(?:\d{{1,2}}(?![a-z\d]))?[_ ./:-]*+)++[?!]?|\d{{1,5}}")
+# Words that are run together make a passphrase, unless they end like the name of a type or a variable.
+_RUN_TOGETHER = re.compile(r"[A-Za-z]*[a-z][A-Z][A-Za-z]*")
+_NAME_IN_CODE = re.compile(
+    r"\w*(?:Str|String|Bytes|Literal|Type|Kind|Error|Exception|Provider|Config|Options|Field|Ref|Token|Credentials?)"
+    r"|[a-z]\w*(?:Key|Secret|Password|Value|Name|Id)"
+)
 
 
 def _is_password(value: str) -> bool:
     """For a place where only a password can stand, even a plain word."""
-    return not _STAND_IN.match(value) and not _NO_PASSWORD.fullmatch(value)
+    is_stand_in = _STAND_IN.match(value) or _PLACEHOLDER.fullmatch(value) or _is_bracketed(value)
+    return not is_stand_in and not _NO_PASSWORD.fullmatch(value)
+
+
+def _is_bracketed(text: str) -> bool:
+    """Whether it starts with a call, an index or a <placeholder>, whose bracket closes or ends the line."""
+    if not (head := _UP_TO_BRACKET.match(text)):
+        return False
+    opener, rest, depth = head[0][-1], text[head.end() :], 1
+    for character in rest:
+        depth += (character == opener) - (character == _CLOSERS[opener])
+        if depth == 0:
+            return True
+    return not rest.strip()
 
 
 def _is_words(value: str) -> bool:
@@ -174,13 +199,19 @@ def _is_words(value: str) -> bool:
 
 def _is_unusual_password(value: str) -> bool:
     """For a place where prose or code may go on instead, as after "wrong password:"."""
-    is_prose = _is_words(value) and (value.isdigit() or not re.search(r"\d", value))
+    is_passphrase = _RUN_TOGETHER.fullmatch(value) and not _NAME_IN_CODE.fullmatch(value)
+    is_prose = _is_words(value) and not is_passphrase and (value.isdigit() or not re.search(r"\d", value))
     return _is_password(value) and not is_prose and bool(re.search(r"[A-Za-z0-9]", value))
 
 
 def _is_token(value: str) -> bool:
     is_one_word = value.isascii() and " " not in value
     return len(value) >= MIN_TOKEN_LENGTH and is_one_word and _is_unusual_password(value)
+
+
+def _is_login(value: str) -> bool:
+    """For "auth", which names a method or a service as often as it holds a secret."""
+    return _is_token(value) and (":" in value or not _is_words(value))
 
 
 def _is_random(value: str) -> bool:
@@ -229,6 +260,8 @@ def _judge_for(name: str) -> _Judge | None:
         return None
     if _PASSWORD_NAME.search(words) or name.endswith("_PASS"):
         return _is_password
+    if name.lower().lstrip("-").rpartition(".")[2] in ("auth", "oauth"):
+        return _is_login
     if _TOKEN_NAME.search(words) or name.endswith("_KEY") or words == "pass":
         return _is_token
     return _is_random if words.endswith("_key") else None
@@ -318,7 +351,10 @@ _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember")
 # Finding
 
 # A comma, a semicolon or an ampersand ends a value when a gap, a quote or another setting comes next.
-_BARE_VALUE = re.compile(rf"(?:[^\s{_QUOTES}`<>,;&]|[,;&](?![\w .-]{{1,40}}=)(?=[\w!@#$%^*]))++")
+# An angle bracket ends it unless it stands inside a word and opens no tag.
+_BARE_VALUE = re.compile(
+    rf"(?:[^\s{_QUOTES}`<>,;&]|[,;&](?![\w .-]{{1,40}}=)(?=[\w!@#$%^*])|(?<=\w)(?:>|<(?![^<>\n]{{0,80}}>))(?=\w))++"
+)
 _JSON_LITERAL = re.compile(r"[\w.+-]++")
 # A quoted value holds only quotes that are escaped more deeply than its own, so it never leaves its JSON string.
 _QUOTED_VALUE = {
@@ -377,6 +413,10 @@ def _value_at(text: str, start: int, judge: _Judge, name_quote: str) -> _Span | 
         pattern, mask = _JSON_LITERAL, f"{quote}{MASK}{quote}"
     opening = pattern.match(text, start, start + JUDGED_LENGTH)
     if not opening or not judge(_without_closers(opening[0])):
+        return None
+    # A call goes on past the gap or the quote that ends a bare value.
+    line = text[start : start + JUDGED_LENGTH].partition("\n")[0]
+    if _UP_TO_BRACKET.match(opening[0]) and _is_bracketed(line):
         return None
     whole = pattern.match(text, start) or opening
     return _Span(start, start + len(_without_closers(whole[0])), mask)

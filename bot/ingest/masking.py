@@ -21,9 +21,7 @@ _CommentPages = Iterator[Page[tuple[int, Comment]]]
 
 def masking_version() -> str:
     """Changes with the rules, since text that older rules masked may still hold a secret."""
-    source = Path(models.secrets.__file__)
-    files = sorted(source.parent.glob("*.py")) if source.stem == "__init__" else [source]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(Path(models.secrets.__file__).read_bytes()).hexdigest()
 
 
 class Masker:

@@ -75,7 +75,23 @@ TOKEN_PLACES = [
 ]
 CASES = [(place, secret) for place in PASSWORD_PLACES for secret in (FAKE, "swordfish", "f4ke!#pw")]
 CASES += [(place, FAKE) for place in TOKEN_PLACES]
+CASES += [(place, "CorrectHorseBattery") for place in ("client_secret=§", "api_key: §", "password: §")]
+CASES += [
+    (place, secret)
+    for place in ('"password": "§"', "password=§", "password=§ (see above)", "postgres://me:§@db/shop")
+    for secret in ("Xk9<mQ2vL", "Xk9>mQ2vL", "Tr0ub(4dor", "Tr0ub[4dor", "(Tr0ub4dor", "yourmom99", "xxxFake99")
+]
 ORDINARY = [
+    "auth: oauth2-proxy",
+    "auth: ServiceAccount",
+    "token = accessToken",
+    "password=read(file, 'r')",
+    "password=read(\n  file)",
+    'password=os.environ["PW"]',
+    '"password": "<your password>"',
+    "password={{ vault.pw }}",
+    "password=yourpassword",
+    "password=xxxx",
     "unexpected token: TokenKind::Eof",
     "token: expired",
     "token: StringLiteral",
