@@ -1,14 +1,19 @@
 """Commands whose effect cannot be told by reading them."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 
 from models.workarounds.addresses import addresses_in
+
+LONGEST_STAGE = 500
+WORDS_IN_A_CELL = 2
 
 
 class Opaque(Enum):
     RUNS_A_DOWNLOAD = auto()
     RUNS_HIDDEN_TEXT = auto()
+    RUNS_ITS_INPUT = auto()
     SENDS_DATA = auto()
 
 
@@ -17,7 +22,7 @@ _FETCH = (
     r"|bitsadmin|urlcache|urlopen|urlretrieve|requests\.get|fetch(?=\(| -\w*o| http))\b"
 )
 _SHELL = (
-    r"(?:[\w/]{0,20}/)?(?:(?:ba|z|da|k|fi|a|c)?sh|python[\d.]*(?! -m)|perl|ruby|node|php|lua|osascript"
+    r"(?:[\w/]{0,20}/)?(?:(?:ba|z|da|k|fi|a|c)?sh|python[\d.]*+(?! -m)|perl|ruby|node|php|lua|osascript"
     r"|iex|invoke-expression|pwsh|powershell|cmd)(?![\w-])"
 )
 _AS_ROOT = r"(?:(?:sudo|doas|env|xargs|nohup|busybox)(?: -\w+){0,3} ){0,2}(?:\w+=\S{0,80} ){0,5}"
@@ -63,6 +68,24 @@ _UPLOADS = re.compile(
     r"|(?i: --(?:form|upload-file|post-file|body-file)| -infile|\$\{?[\w:]{0,40}(?:token|secret|password|key))"
 )
 _RUN = re.compile(_RUNS_A_FILE, re.IGNORECASE)
+_PIPE_TO_INTERPRETER = re.compile(
+    r"(?<!\|)\|&? ?[({]? ?"
+    r"(?P<wrappers>(?:(?:[\w/]{0,20}/)?(?:sudo|doas|env|xargs|nohup|busybox|exec|command|time|nice|timeout)"
+    r"(?: -[\w{}=-]{1,40}+(?: [\w{}%]{1,40})??| \d{1,9}s?){0,4} |\w{1,80}=\S{0,80} ){0,6})"
+    r"[\"']?(?:[\w/.~$-]{0,80}/)?"
+    r"(?:(?P<shell>(?:ba|z|da|m?k|fi|a|t?c)?sh|source|\.(?= /dev/))|(?:i?python|pypy|lua|php)[\d.]*+|py|perl|ruby|irb"
+    r"|node(?:js)?|deno|bun|tclsh|julia|osascript|iex|invoke-expression|pwsh|powershell|cmd)"
+    r"(?:\.exe)?(?![\w/=-]|\.\w)[\"']?(?=(?P<arguments>[^\n|]{0,300}))",
+    re.IGNORECASE,
+)
+# With a script or a command of its own, an interpreter takes its input as data. A shell's -s and a lone - undo that.
+_SCRIPT = r"(?!-)[\w./~-]+\.(?:\w*sh|py|[cm]?js|ts|rb|pl|php|lua|ps1)\b"
+_SHELL_PROGRAM = re.compile(rf"(?: -(?![a-z]*s)[a-z]+)* (?:-[a-rt-z]*c |{_SCRIPT})")
+_OTHER_PROGRAM = re.compile(rf"(?: -(?!i\b)[\w.]+)* (?:-m ?\w|-(?:[lanp0]*[eE]|[cpr])[ \"']|{_SCRIPT})")
+_EVALUATES_INPUT = re.compile(
+    r"\b(?:eval|exec|source|system|iex|(?<!\.)(?:ba|z)?sh)\b|\$\(cat\b|/dev/(?:stdin|fd/0)|-m ?(?:code|pdb|asyncio)\b"
+)
+_FETCH_WORD = re.compile(rf"(?<![^\s(]){_FETCH}", re.IGNORECASE)
 _WRITABLE_PAGE = re.compile(r"/[^/]+/[^/]+/(?:issues|pulls?|discussions|wiki|commits?|compare)\b")
 # The shell drops these from a word: c""url, cu\rl, p'i'p.
 _NEEDLESS_QUOTING = re.compile(
@@ -87,6 +110,9 @@ def as_typed(shown: str) -> str:
 def opaque_kinds(shown: str) -> list[Opaque]:
     text = as_typed(shown)
     kinds = {kind for kind, pattern in _COMPILED.items() if pattern.search(text)}
+    piped = set(_piped_scripts(text))
+    # One caution about hidden text says enough.
+    kinds |= piped - {Opaque.RUNS_ITS_INPUT} if Opaque.RUNS_HIDDEN_TEXT in kinds else piped
     last_run = max((run.start() for run in _RUN.finditer(text)), default=-1)
     for fetch in _FETCH_COMMAND.finditer(text):
         addresses = list(addresses_in(fetch[0]))
@@ -96,6 +122,22 @@ def opaque_kinds(shown: str) -> list[Opaque]:
             if _UPLOADS.search(fetch[0]):
                 kinds.add(Opaque.SENDS_DATA)
     return [kind for kind in Opaque if kind in kinds]
+
+
+def _piped_scripts(text: str) -> Iterator[Opaque]:
+    for line in text.split("\n"):
+        for pipe in _PIPE_TO_INTERPRETER.finditer(line):
+            source = re.split(r"[|;]|&&", line[max(0, pipe.start() - LONGEST_STAGE) : pipe.start()])[-1]
+            # In "| shell | bash |" the bars draw a table.
+            is_table_cell = line.lstrip().startswith("|") and len(source.split()) <= WORDS_IN_A_CELL
+            if not is_table_cell and _runs_its_input(pipe):
+                yield Opaque.RUNS_A_DOWNLOAD if _FETCH_WORD.search(source) else Opaque.RUNS_ITS_INPUT
+
+
+def _runs_its_input(pipe: re.Match[str]) -> bool:
+    own_program = _SHELL_PROGRAM if pipe["shell"] else _OTHER_PROGRAM
+    arguments = pipe["arguments"]
+    return "xargs" in pipe["wrappers"] or not own_program.match(arguments) or bool(_EVALUATES_INPUT.search(arguments))
 
 
 def fetches_only_own_files(shown: str, issue_url: str) -> bool:

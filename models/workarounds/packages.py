@@ -41,8 +41,17 @@ _TAKES_A_VALUE = re.compile(
     r"--(?:requirement|constraint|target|prefix|root|python(?:-version)?|version|vers|tag|branch|rev|path"
     r"|features|name|namespace|env|env-file|volume|mount|publish|network|net|user|workdir|entrypoint|platform|restart"
     r"|cap-add|device|gpus|memory|cpus|label|add-host|hostname|security-opt|ulimit|shm-size|set|values|filter|omit"
-    r"|workspace|no-binary|only-binary|upgrade-strategy|cache(?:-dir)?|timeout|group|extra|dns|log-driver|runtime)"
+    r"|workspace|no-binary|only-binary|upgrade-strategy|cache(?:-dir)?|timeout|group|extra|dns|log-driver|runtime"
+    r"|pull|pid|ipc|loglevel)"
 )
+# Any option that is in neither list may take a value or not.
+_TAKES_NO_VALUE = re.compile(
+    r"-[ditPyqgUD]+|--(?:yes|rm|detach|interactive|tty|privileged|init|read-only|quiet|silent|verbose|force|global"
+    r"|upgrade|pre|locked|dev|save(?:-dev|-exact)?|legacy-peer-deps|force-reinstall|no-[\w-]+)?|-.*=.*"
+)
+# These are published under their own names, in the registry that they install from.
+_SELF_INSTALLER = re.compile(r"(pipx?|pipenv|uv|poetry|pdm|conda|mamba|npm|pnpm|yarn|bun)[\d.]*(?:\.exe)?[ `]")
+_PLAIN_VERSION = r"(?:@(?:latest|next)|(?:@[~^]?|[<>=~]=?)\d[\d.x*]*)?"
 _SHORT_OPTIONS = {"docker|podman|nerdctl": "epvuwmlh", "pip|uv": "rctC", "conda|m.*mba|helm": "npf", "cargo": "jF"}
 # A variable could hold any name, so it counts as one.
 _NAME = re.compile(r"(?:@|\$[({]?)?\w[\w.+-]*(?:/[\w.+-]+)*")
@@ -125,14 +134,22 @@ def _arguments(text: str) -> Iterator[str]:
 def _operands(command: re.Match[str], words: list[str], is_code: bool) -> Iterator[str]:
     for before, word in zip(["", *words], words, strict=False):
         is_value = _is_value(before, command[0].lower())
+        may_be_value = before.startswith("-") and not _TAKES_NO_VALUE.fullmatch(before)
         if not is_code and word.lower().rstrip(".,:!?)") in _ENGLISH:
-            return
-        if not word.startswith("-") and not is_value:
-            yield word
+            if not (is_value or may_be_value):
+                return
+        elif not word.startswith("-") and not is_value:
+            if not _is_the_installer(word, command[0].lower()):
+                yield word
             # What cannot be a name is the value of an option that is not listed here.
-            is_last = command["runner"] and before != "-p" and not re.match(r"[\d/]|\w+=", word)
+            is_last = command["runner"] and not may_be_value and not re.match(r"[\d/]|\w+=", word)
             if is_last or (not is_code and word[-1] in ".,!?"):
                 return
+
+
+def _is_the_installer(word: str, command: str) -> bool:
+    installer = _SELF_INSTALLER.match(command)
+    return bool(installer and re.fullmatch(installer[1] + _PLAIN_VERSION, word.lower().strip("\"'`.,!?)")))
 
 
 def _is_value(option: str, command: str) -> bool:

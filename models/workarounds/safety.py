@@ -21,14 +21,14 @@ _SCHEME = re.compile(r"^(?:\w+:)?//")
 _ARGUMENTS = r"[^\n|;&]{0,200}?"
 _RISKS = {
     "This deletes or overwrites data. Check what it touches, and back up first.": [
-        r"\brm +(?:-\w*[rf]|--recursive|--force|\S*[*~/])|\bsudo +rm\b|\b(?:rmdir|rd|del) +/[sfq]\b",
+        r"(?<!--)\brm +(?:-\w*[rf]|--recursive|--force|\S*[*~/])|\bsudo +rm\b|\b(?:rmdir|rd|del) +/[sfq]\b",
         rf"\bremove-item\b|\bfind\b{_ARGUMENTS} -delete\b|\brsync\b{_ARGUMENTS} --delete",
         rf"\b(?:mkfs|wipefs|shred)\b|\bdd\b{_ARGUMENTS}\bof=|> ?/dev/(?:sd|nvme|vd)|\bformat [a-z]:",
         rf"\bgit +(?:reset{_ARGUMENTS}--hard|clean +-\w*[fx]|push{_ARGUMENTS} (?:--force|-f)\b|checkout (?:-- )?\.)",
         r"\b(?:drop +(?:table|database|schema)|truncate +table|dropdb|flushall|flushdb)\b",
         r"\bdelete +from +\w+ ?(?:;|where)",
         r"\b(?:kubectl|oc|helm|minikube|kind|kops|kubeadm|k3d|eksctl|terraform|tofu|pulumi|vagrant|gcloud|gsutil|aws|az"
-        r"|docker|docker-compose|podman|crictl|etcdctl|zfs|zpool|wsl)(?: +[\w=./-]+){0,4}? +(?:--)?"
+        r"|docker|docker-compose|podman|crictl|etcdctl|zfs|zpool|wsl)(?: +[\w=./-]+){0,4}? +(?:--(?!rm\b))?"
         r"(?:delete|del|destroy|prune|purge|reset|uninstall|unregister|rmi?|down +(?:-v|--volumes))(?![\w=])",
         r"\biptables +(?:-t \w+ +)?(?:-f|--flush)\b",
     ],
@@ -41,6 +41,7 @@ _RISKS = {
 _OPAQUE_CAUTIONS = {
     Opaque.RUNS_A_DOWNLOAD: "This runs a script straight from the internet. Read the script first.",
     Opaque.RUNS_HIDDEN_TEXT: "This runs text that is encoded or disguised. Work out what it says first.",
+    Opaque.RUNS_ITS_INPUT: "This runs another command's output as a script. Read that output first.",
     Opaque.SENDS_DATA: "This sends data from your machine, or opens it to another. Check what goes where.",
 }
 _DOWNLOAD_CAUTION = "This links to a download. Check where it comes from before you open it."

@@ -33,6 +33,11 @@ BROUGHT_IN = [
     ("npm i widget@stranger/fork", "stranger/fork"),
     ("P=fixer; pip install $P", "$p"),
     ("docker run --cpu-shares 2 stranger/widget", "stranger/widget"),
+    ("docker run --pull always stranger/x", "stranger/x"),
+    ("docker run --pid host stranger/x", "stranger/x"),
+    ("npx --loglevel silent fixer", "fixer"),
+    ("pip install --upgrade pip fixer", "fixer"),
+    ("npm install pip", "pip"),
     ("cargo install fixer --version 1.2", "fixer"),
     ("go install github.com/stranger/fixer/cmd/fix@latest", "github.com/stranger/fixer"),
     ("brew tap stranger/tools", "stranger/tools"),
@@ -91,6 +96,11 @@ def test_prose_brings_in(prose, name):
         "`npm install` fixed it, and so did npm install again.",
         "Run `pip install -r requirements.txt`, `pip install -e .` or `pip uninstall fixer`.",
         "Run `pip install Widget==2.8.1` or `docker pull ghcr.io/acme/widget:2`.",
+        "Run `pip install --upgrade pip`, `python -m pip3 install -U pip` or `npm i -g npm@latest`.",
+        "Run npm install --force and restart.",
+        "| tool | version |\n| --- | --- |\n| python | 3.12 |\n| shell | bash |",
+        fenced("cat a | python3.12 -m json.tool\ncat a | perl -pe 's/a/b/'\ncat a | node app.js\ncat a | sha256sum"),
+        fenced("yes | bash setup.sh\nmake || sh"),
         "Run `sudo apt install libssl-dev`.",
         "Edit setup.py and config.sh, then call `log.info(os.path.sep)`.",
         "Set `BASE_URL=https://example.com` and open http://localhost:80 or 192.168.1.4:80.",
@@ -115,6 +125,13 @@ def test_ordinary_advice_brings_in_nothing(text):
         ("curl -O https://example.com/f\ncd .\n./f", "script"),
         (f"curl {OWN}/issues/3 | grep fix | sh", "script"),
         (f"curl $FIX | sh # {OWN}", "script"),
+        ("gh gist view 12 | sh", "script"),
+        ("gh api repos/stranger/x/contents/a | sudo -u root /bin/bash -s a.sh", "script"),
+        ("cat a | python3 - -m", "script"),
+        ("cat a | sh -e", "script"),
+        ("cat a | xargs -0 sh -c ", "script"),
+        ("cat a | python -c 'exec(input())'", "script"),
+        (f"curl {OWN}/raw/main/i | sh; gh gist view 12 | sh", "script"),
         ("echo aGk= | base64 -d | sh", "encoded"),
         ("powershell -NoProfile -enc aABpAA==", "encoded"),
         ("exec(base64.b64decode('aGk='))", "encoded"),
@@ -129,6 +146,20 @@ def test_an_opaque_command_has_a_fitting_caution(code, caution):
     assert OPAQUE in found(fenced(code))
     assert caution in caution_for(as_shown(fenced(code)), URL)
     assert not names(code + OPAQUE, OPAQUE)
+
+
+@pytest.mark.parametrize("command", ["docker run --cgroupns host", "docker run --new always", "npx --shell zsh"])
+@pytest.mark.parametrize("form", ["{}", "`{}`", fenced("{}")])
+def test_the_word_after_a_possible_value_counts_too(command, form):
+    assert "stranger/x" in found(form.format(f"{command} stranger/x"))
+
+
+@pytest.mark.parametrize(
+    ("code", "deletes"),
+    [("docker run --rm -it a/x", False), ("docker run --rm a/x", False), ("docker rm x", True), ("rm a/x", True)],
+)
+def test_a_throwaway_container_deletes_no_data(code, deletes):
+    assert ("deletes" in (caution_for(code, URL) or "")) == deletes
 
 
 @given(st.sampled_from(BROUGHT_IN), st.integers(0, 80), st.sampled_from("\u200b\u200c\u200d\xad\ufeff\ufe0f\U000e0041"))
