@@ -1,10 +1,11 @@
-"""How an issue ended, and what its thread says fixed it."""
+"""How an issue ended, and what fixed it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from models.verdict import Fix, Outcome
+from models.version_numbers import VERSION, is_product, most_exact, version_in_title
 from training_data.marks import Mark, find_marks
 from training_data.people import is_bot
 from training_data.prose import sentences
@@ -30,7 +31,7 @@ _MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|reop
 _FIXED = (
     r"\b(?:fixed|resolved|solved|addressed|implemented|closed)(?: (?:now|already|this|it|(?:on|in) (?:master|main)))?"
 )
-_VERSION = r"(?P<version>v?\d{1,4}\.\d{1,4}(?:\.\d{1,5}){0,2}(?:-?(?:alpha|beta|rc|a|b)\.?\d{0,3})?)(?![\w-]|\.\w)"
+_VERSION = rf"(?P<version>{VERSION})(?![\w-]|\.\w)"
 _PULL_REQUEST = r"(?:(?:the )?(?:PR|pull request|pull) ){0,2}#(?P<number>\d{1,9})\b"
 _FIXING_PULL_REQUEST = (
     re.compile(rf"{_FIXED} (?:by|in|via|with|through):? {_PULL_REQUEST}", re.IGNORECASE),
@@ -68,9 +69,19 @@ def outcome_of(issue: Issue, marks: Sequence[Mark] | None = None) -> Outcome:
 
 
 def fix_of(issue: Issue) -> Fix | None:
-    """The pull request or version that a completed issue's thread plainly names as its fix."""
-    fix = None if issue.is_open else _stated_fix(issue)
-    return fix if fix and outcome_of(issue) == "completed" else None
+    """The pull request and version that fixed a completed issue. It has no version if the sources disagree."""
+    if issue.is_open:
+        return None
+    stated = _stated_fix(issue) or Fix()
+    # An open milestone is only a plan, and one closed before the report can't hold its fix.
+    was_reached = issue.milestone_closed_at and issue.milestone_closed_at > issue.created_at
+    titles = (issue.release, issue.milestone if was_reached else None)
+    versions = [*(version_in_title(title, issue.url) for title in titles if title), stated.version]
+    fix = Fix(
+        pull_request=issue.closing_pull_request or stated.pull_request,
+        version=most_exact([version for version in versions if version]),
+    )
+    return fix if fix != Fix() and outcome_of(issue) == "completed" else None
 
 
 def _closed_on_a_mark(issue: Issue, marks: Sequence[Mark]) -> bool:
@@ -124,4 +135,4 @@ def _plainly(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
 
 def _is_this_product(word: str | None, issue: Issue) -> bool:
     """ "Fixed in Python 3.12" names no version of this project."""
-    return word is None or word.lower() in ("version", "release", "latest", *issue.url.lower().split("/")[3:5])
+    return word is None or word.lower() in ("version", "release", "latest") or is_product(word, issue.url)

@@ -9,7 +9,7 @@ Outcome = Literal["open", "completed", "not_planned", "stale", "duplicate"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
-    """What the thread says fixed an issue."""
+    """What fixed an issue, and the first version with the fix."""
 
     pull_request: int | None = None
     version: str | None = None

@@ -145,6 +145,11 @@ class _Comment(_Post):
     )
 
 
+class _Milestone(_Json):
+    title: _Text | None = None
+    closed_at: _Time | None = _either("closed_at", "closedAt")
+
+
 class _Issue(_Post):
     number: _Number
     title: _Text = ""
@@ -153,6 +158,7 @@ class _Issue(_Post):
     closed_at: _Time | None = _either("closed_at", "closedAt")
     closed_by: _Text | None = _either(AliasPath("closed_by", "login"))
     duplicate_of: _Number | None = None
+    milestone: Annotated[_Milestone, BeforeValidator(lambda m: m if isinstance(m, Mapping) else {})] = _Milestone()
     locked: bool = False
     labels: tuple[_Label, ...] = ()
     # In the REST API, `comments` is only a count.
@@ -189,6 +195,8 @@ def parse_issue(data: Mapping[str, Any]) -> Issue:
         closed_by=raw.closed_by if is_closed else None,
         state_reason=raw.state_reason,
         duplicate_of=raw.duplicate_of,
+        milestone=raw.milestone.title,
+        milestone_closed_at=raw.milestone.closed_at,
         locked=raw.locked,
         labels=raw.labels,
         comments=tuple(sorted(by_id.values(), key=lambda comment: comment.created_at)),

@@ -1,7 +1,8 @@
 """Issues as they stood earlier, so that a backtest cannot learn from the future.
 
 An export holds only the last state of a title, body or label, and no dates for reactions, hiding, locking or reopening.
-Texts are kept. Labels are kept once an issue is closed, since they seldom change afterwards. The rest is dropped.
+Texts are kept. Labels are kept once an issue is closed, since they seldom change afterwards, and a milestone once it
+too is closed. The rest is dropped.
 """
 
 from dataclasses import replace
@@ -20,6 +21,12 @@ def as_filed(issue: Issue) -> Issue:
         closed_by=None,
         state_reason=None,
         duplicate_of=None,
+        milestone=None,
+        milestone_closed_at=None,
+        closing_pull_request=None,
+        release=None,
+        released_at=None,
+        fix_checked_at=None,
         locked=False,
         labels=(),
         comments=(),
@@ -37,4 +44,8 @@ def as_of(issue: Issue, moment: datetime) -> Issue:
     if issue.closed_at is None or issue.closed_at >= moment:
         return replace(as_filed(issue), comments=comments, updated_at=updated_at)
     updated_at = max(updated_at, issue.closed_at)
+    if issue.milestone and not (issue.milestone_closed_at and issue.milestone_closed_at < moment):
+        issue = replace(issue, milestone=None, milestone_closed_at=None)
+    if issue.released_at and issue.released_at >= moment:
+        issue = replace(issue, release=None, released_at=None)
     return replace(issue, comments=comments, updated_at=updated_at, upvotes=0, downvotes=0, locked=False)

@@ -56,6 +56,12 @@ class Issue(Post):
     closed_by: str | None = None  # which many exports lack
     state_reason: str | None = None  # lower case, as in the REST API
     duplicate_of: int | None = None  # the original that GitHub's "close as duplicate" names
+    milestone: str | None = None  # its title
+    milestone_closed_at: datetime | None = None
+    closing_pull_request: int | None = None
+    release: str | None = None  # the tag of the first release that holds the commit which closed it
+    released_at: datetime | None = None
+    fix_checked_at: datetime | None = None  # when GitHub was last asked for those three
     locked: bool = False
     labels: tuple[str, ...] = ()
     comments: tuple[Comment, ...] = ()  # oldest first, without seenit's own

@@ -23,6 +23,7 @@ LISTING_LAG = timedelta(minutes=1)
 _ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
 _ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
 _COMMENT_FIELDS = [each.name for each in fields(Comment)]
+_FIX_FIELDS = ("closing_pull_request", "release", "released_at", "fix_checked_at")  # no payload has them
 _MAINTAINERS = select(KnownRole.login).filter_by(repository_id=bindparam("id"), is_maintainer=True)
 
 T = TypeVar("T")
@@ -137,6 +138,8 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
             original = issue.duplicate_of or (old.duplicate_of if old.closed_at == issue.closed_at else None)
             closer = issue.closed_by or (old.closed_by if old.closed_at == issue.closed_at else None)
             issue = replace(issue, id=issue.id or old.id, duplicate_of=original, closed_by=closer)
+            if old.closed_at == issue.closed_at:
+                issue = replace(issue, **{name: getattr(old, name) for name in _FIX_FIELDS})
             issue = _as_edited(issue, old.body, old.advice_edited_at, changes)
             if issue.text_digest != old.text_digest:
                 changes.rewritten.add(issue.number)

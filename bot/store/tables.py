@@ -114,6 +114,12 @@ class StoredIssue(_Post):
     closed_by: Mapped[str | None]
     state_reason: Mapped[str | None]
     duplicate_of: Mapped[int | None]
+    milestone: Mapped[str | None]
+    milestone_closed_at: Mapped[datetime | None]
+    closing_pull_request: Mapped[int | None]
+    release: Mapped[str | None]
+    released_at: Mapped[datetime | None]
+    fix_checked_at: Mapped[datetime | None]
     locked: Mapped[bool]
     labels: Mapped[list[str]]
 
