@@ -15,6 +15,18 @@ _REFERENCE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_WORDED_HINT = re.compile(r"(?:issue|bug|ticket) (?:\d|no|number)")
+# Only at the start of a clause or after a word that points: "this issue 3 times" and "GCC bug 13" are not ours.
+_WORDED = re.compile(
+    r"""
+    (?: ^[\s>*\#+-]{0,10} | [.,;:!?]\s | \(
+      | \b(?:see|also|in|of|to|as|at|from|with|and|or|like|by|for|on|per|cf|re|fix(?:e[sd])?|close[sd]|related)\s )
+    (?:issue|bug|ticket)\s (?:no\.?\s?|number\s)? (?P<number>[1-9]\d{0,8})\b
+    (?! [.,/-]\d | \.x | \s?% | \s(?:out\s)?of\s\d | \s(?:times|(?:second|minute|hour|day|week|month|year)s?)\b )
+    """,
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
+_LIST_HEADING = re.compile(r"[\s>*_#(+-]{0,10}(?:issue|bug|ticket) (?:no\.? ?|number )?(\d)[\s*_]*(?:[:.?)(–—-]|$)")
 _STACK_FRAME = re.compile(r"^[ \t]*(?:frame )?#\d+:?\s+(?:0x[0-9a-f]|\S+ \(.*\) at |/\S+\(\d+\))")
 
 
@@ -31,11 +43,26 @@ def is_pull_request(url: str) -> bool:
 
 def cited_issues(text: str, issue_url: str) -> set[int]:
     """The numbers that `text` refers to in the repository of `issue_url`."""
+    return _marked_numbers(text, issue_url) | _worded_numbers(text)
+
+
+def _marked_numbers(text: str, issue_url: str) -> set[int]:
     if not _HINT.search(text):
         return set()
     lines = (line for line in text.splitlines() if _HINT.search(line) and not _STACK_FRAME.match(line))
     numbers = (_local_number(reference, issue_url) for line in lines for reference in _REFERENCE.finditer(line))
     return {number for number in numbers if number}
+
+
+def _worded_numbers(text: str) -> set[int]:
+    """As in "see issue 13". Beside a link or a "#12", such words are the link's caption or mean something else."""
+    text = text.lower()
+    if not _WORDED_HINT.search(text):
+        return set()
+    lines = [line for line in text.splitlines() if _WORDED_HINT.search(line)]
+    own_points = {int(heading[1]) for line in lines if (heading := _LIST_HEADING.match(line))}
+    unlinked = (line for line in lines if not _REFERENCE.search(line))
+    return {int(reference["number"]) for line in unlinked for reference in _WORDED.finditer(line)} - own_points
 
 
 def shorten_references(text: str, issue_url: str) -> str:
