@@ -27,7 +27,7 @@ _CLOSED_FOR_INACTIVITY = re.compile(
 # Stale bots warn, wait, and often close without another word.
 _STALE_BOT_PATIENCE = timedelta(days=60)
 
-_MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|reopen|revert")
+_MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|shipped|reopen|revert")
 _FIXED = (
     r"\b(?:fixed|resolved|solved|addressed|implemented|closed)(?: (?:now|already|this|it|(?:on|in) (?:master|main)))?"
 )
@@ -37,14 +37,38 @@ _FIXING_PULL_REQUEST = (
     re.compile(rf"{_FIXED} (?:by|in|via|with|through):? {_PULL_REQUEST}", re.IGNORECASE),
     re.compile(rf"{_PULL_REQUEST} (?:has )?(?:fixe[sd]|resolve[sd]) (?:this|it|the (?:issue|bug|problem))\b", re.I),
 )
-_FIXING_VERSION = re.compile(
-    rf"(?:{_FIXED}|\bfix (?:\w+ ){{0,2}}(?:released|shipped|available|included)|^released)"
-    rf"(?: (?:by|in|via) {_PULL_REQUEST},?(?: and)?(?: released)?)? (?:in|as of|since|with) (?:the )?"
-    rf"(?:(?P<product>[\w-]+) )?{_VERSION}",
+_NAMED_VERSION = rf"(?:(?P<product>[\w-]+(?: [\w-]+){{0,2}}?) )??{_VERSION}"
+_THE_FIX = r"\b(?:the|this|that|a) (?:bug ?)?fix(?:es)?"
+_FIXING_VERSION = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        # Fixed by #4, released in 1.2
+        rf"{_FIXED}(?: (?:by|in|via|with) {_PULL_REQUEST},?(?: and)?(?: (?:released|shipped|included))?)?"
+        rf" (?:in|as of|since|with|starting (?:with|from|in)) {_NAMED_VERSION}",
+        # The fix went into 1.2
+        rf"(?:\bfix(?:es)? (?:\w+ ){{0,2}}|^(?:(?:this|it) (?:is|was|has been) )?(?:now )?(?=released|shipped))"
+        rf"(?:released|shipped|available|included|landed|went|is|out) (?:in|into|with|as|since) {_NAMED_VERSION}",
+        # Released 1.2 with the fix
+        rf"(?:^|\b(?:released?|published|tagged) ){_NAMED_VERSION},? "
+        rf"(?:(?:is|was|has|been|now|just|out|released),? ){{0,4}}(?:with|contains|includes|has|ships) {_THE_FIX}\b"
+        r"(?! for (?!this|it|that))",
+        # 1.2 fixes this
+        rf"(?:^|\b(?:upgrad|updat)\w+ to ){_NAMED_VERSION} (?:has )?(?:fixe[sd]|(?:re)?solve[sd])"
+        r" (?:this|it|the (?:issue|bug|problem))\b",
+    )
+)
+_ANY_VERSION = re.compile(rf"(?:\b(?P<word>[a-z][\w+-]{{0,40}}) )?(?<![\w.]){VERSION}", re.IGNORECASE)
+_NAMES_NOTHING = re.compile(
+    r"the|a|i|we|just|in|on|of|to|with|since|from|and|latest|new|current|stable|version|released?|update"
+)
+_PROMISE = re.compile(
+    r"\b(?:should|shall|will|to be|going to|upcoming|forthcoming|next|soon|unreleased|planned|once|when|yet)\b|'ll\b",
     re.IGNORECASE,
 )
+_ELSEWHERE = re.compile(r"\bupstream\b|\btheir\b", re.IGNORECASE)
+_OF_PRODUCT = re.compile(r"(?: release| version)? of (?:the )?([\w-]+)")
 _DOUBT = re.compile(
-    r"\b(?:not|never|if|whether|once|when|until|unless|will|would|could|might|may|maybe|perhaps|possibly|probably|likely"
+    r"\b(?:not|nothing|never|if|whether|once|when|until|unless|will|would|could|might|may|maybe|perhaps|possibly|probably|likely"
     r"|partial\w*|partly|mostly|supposed\w*|thought|think|guess|suspect|hope\w*|similar|another|other|which|can be)\b"
     r"|n't\b|'ll\b|#\d",
     re.IGNORECASE,
@@ -115,8 +139,7 @@ def _stated_fix(issue: Issue) -> Fix | None:
         for pattern in _FIXING_PULL_REQUEST:
             if (found := _plainly(pattern, sentence)) and int(found["number"]) != issue.number:
                 pull_request = int(found["number"])
-        if (found := _plainly(_FIXING_VERSION, sentence)) and _is_this_product(found["product"], issue):
-            version = found["version"]
+        version = _fixing_version(sentence, issue) or version
     return Fix(pull_request=pull_request, version=version) if pull_request or version else None
 
 
@@ -133,6 +156,20 @@ def _plainly(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
     return found
 
 
-def _is_this_product(word: str | None, issue: Issue) -> bool:
-    """ "Fixed in Python 3.12" names no version of this project."""
-    return word is None or word.lower() in ("version", "release", "latest") or is_product(word, issue.url)
+def _fixing_version(sentence: str, issue: Issue) -> str | None:
+    found = next(filter(None, (_plainly(pattern, sentence) for pattern in _FIXING_VERSION)), None)
+    if not found or _PROMISE.search(sentence) or _ELSEWHERE.search(sentence):
+        return None
+    # With "fixed in 1.4.2 and 2.0.1", no one version parts the broken from the fixed.
+    if _ANY_VERSION.search(sentence, found.end()):
+        return None
+    # "Fixed in Python 3.12" names no version of this project, nor does "broken by glibc 2.25, and fixed in 2.26".
+    names = [found["product"], *(each["word"] for each in _ANY_VERSION.finditer(sentence, 0, found.start()))]
+    if owner := _OF_PRODUCT.match(sentence, found.end()):
+        names.append(owner[1])
+    return found["version"] if all(_is_this_product(name or "", issue) for name in names) else None
+
+
+def _is_this_product(name: str, issue: Issue) -> bool:
+    words = [word for word in name.lower().split() if not _NAMES_NOTHING.fullmatch(word)]
+    return not words or is_product(" ".join(words), issue.url)

@@ -1,7 +1,8 @@
-"""The two things that only GraphQL tells. A server without it costs just these."""
+"""The few things that only GraphQL tells. A server without it costs just these."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from github import GithubException
 
@@ -30,7 +31,42 @@ query HiddenComments($owner: String!, $name: String!, $number: Int!, $after: Str
 }
 """
 
+_CLOSING = """
+query Closing($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    id
+    issue(number: $number) {
+      milestone { title closedAt }
+      timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
+        nodes {
+          ... on ClosedEvent {
+            closer {
+              ... on PullRequest { number mergedAt mergeCommit { oid } repository { id } }
+              ... on Commit { oid committedDate repository { id } }
+            }
+          }
+        }
+      }
+    }
+  }
+}
+"""
+
 _LASTING_ERRORS = frozenset({"NOT_FOUND", "FORBIDDEN", "INSUFFICIENT_SCOPES", "undefinedField"})
+
+
+class Change(NamedTuple):
+    """A merged pull request, or a commit."""
+
+    pull_request: int | None
+    commit: str | None
+    at: datetime
+
+
+class Closing(NamedTuple):
+    change: Change | None  # None if it was closed by hand or from another repository, or the token may not see it
+    milestone: str | None
+    milestone_closed_at: datetime | None
 
 
 def duplicate_originals(ask: Ask, numbers: Iterable[int]) -> dict[int, int]:
@@ -59,6 +95,23 @@ def hidden_comments(ask: Ask, number: int) -> set[int]:
             break
         after = comments["pageInfo"]["endCursor"]
     return hidden
+
+
+def closing(ask: Ask, number: int) -> Closing | None:
+    repository = ask(_CLOSING, number=number) or {}
+    if not (issue := repository.get("issue")):
+        return None
+    events = issue["timelineItems"]["nodes"] or [None]
+    closer, milestone = (events[-1] or {}).get("closer") or {}, issue["milestone"] or {}
+    change = None
+    if closer.get("repository") == {"id": repository["id"]}:
+        at = _time(closer.get("mergedAt") or closer.get("committedDate"))
+        change = Change(closer.get("number"), (closer.get("mergeCommit") or closer).get("oid"), at) if at else None
+    return Closing(change, milestone.get("title"), _time(milestone.get("closedAt")))
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
 
 
 def query_repository(requester: StrictRequester, full_name: str, query: str, variables: dict[str, object]) -> Any:

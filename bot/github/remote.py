@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -20,6 +21,7 @@ from training_data.github_json import is_pull_request, parse_comment, parse_issu
 from training_data.records import GHOST, Comment, Issue
 
 SETTINGS_PATH = ".github/seenit.yml"
+MOST_RELEASE_PAGES = 3
 _FULL_NAME = re.compile(r"[\w-]+/(?!\.\.?$)[\w.-]+", re.ASCII)
 
 T = TypeVar("T")
@@ -30,6 +32,11 @@ class RepositoryInfo(NamedTuple):
     id: int
     name: str
     installation_id: int | None
+
+
+class Release(NamedTuple):
+    published_at: datetime
+    tag: str
 
 
 class Remote:
@@ -123,6 +130,26 @@ class Remote:
 
     def hidden_comments(self, number: int) -> set[int]:
         return graphql.hidden_comments(self._ask, number)
+
+    def closing(self, number: int) -> graphql.Closing | None:
+        """What last closed the issue, and its milestone."""
+        return graphql.closing(self._ask, number)
+
+    def releases_since(self, moment: datetime) -> list[Release]:
+        """Full releases, oldest first. Empty if there are too many to reach back that far."""
+        found: list[Release] = []
+        for page in islice(linked_pages(lambda query: self._get("/releases", query)), MOST_RELEASE_PAGES):
+            published = [item for item in page.data if item["published_at"] and not item["draft"]]
+            later = [item for item in published if datetime.fromisoformat(item["published_at"]) >= moment]
+            found += (_release(item) for item in later if not item["prerelease"])
+            if page.next_query is None or len(later) < len(published):
+                return sorted(found)
+        return []
+
+    def contains(self, tag: str, commit: str) -> bool:
+        # Asked this way round, a tag that has the commit gives no diff to download.
+        comparison = self._get(f"/compare/{quote(tag, safe='')}...{quote(commit, safe='')}", {"per_page": 1}).data
+        return comparison["status"] in ("behind", "identical")
 
     def create_comment(self, number: int, body: str) -> Comment:
         return _comment(self._write(lambda repo: repo.get_issue(number).create_comment(body)).raw_data)
@@ -218,6 +245,10 @@ class Remote:
 
 def _lazy_comment(repo: Repository, comment_id: int) -> IssueComment:
     return IssueComment(repo.requester, url=f"{repo.url}/issues/comments/{comment_id}")
+
+
+def _release(item: Item) -> Release:
+    return Release(datetime.fromisoformat(item["published_at"]), item["tag_name"])
 
 
 def _issue_page(page: Page[Item]) -> Page[Issue]:

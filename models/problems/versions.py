@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from packaging.version import Version
 
-from models.version_numbers import VERSION, is_product, most_exact, parse_build
+from models.version_numbers import VERSION, Build, is_product, most_exact, parse_build
 from training_data.markdown import Line, Markup, read_markdown
 from training_data.records import Issue
 
 _REACH = 80  # how many characters on each side of a version say what it is
+_MOST_IN_A_LINE = 20
 _FIRST_YEAR = 1900
 _WIDEST_GAP = 10  # between major versions, past which 1.2 and 24.04 count different things
 
@@ -27,13 +29,16 @@ _LINK = re.compile(r"(?:'[\w ]{1,40}'|\b(?:version|ver|release|tag|is|v)\b|==|[-
 _NAME = re.compile(r"[\w-]+(?: [\w-]+){0,2}$")
 _UNNAMED = re.compile(
     r"(?:^|\b(?:on|in|with|using|use|running|run|to|for|the|latest|current|my|at|of|since) )(?:version|ver|release|v)"
-    r"[\s:.=]*$"
+    r"[\s.(]*v?$"
 )
+_OF_PRODUCT = re.compile(r"\)? of (?:the )?([\w-]+)")
+# In "Tea 1.2, 1.3 and 1.4", all three are Tea's.
+_LIST_JOINT = re.compile(r"(?: ?\([^()]{0,30}\))?(?:[\s,/&>-]|\b(?:and|or|to|also|as well as|in|on|with)\b)+")
 _CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|,? \b(?:but|while|whereas|however)\b")
 _NOT_RUN = re.compile(
     r"\b(?:e\.?g|example|such as|fixed|before|prior to|until|older|earlier|previous(?:ly)?|downgrad\w+|revert\w*"
     r"|back to|requires?|required|at least|minimum|(?:upgrad|updat|migrat|switch|mov)\w+ from|will|planned|deprecated"
-    r"|introduced|added|removed|since|after|starting (?:with|from|in))\b(?: [\w-]+){0,3}\W*$|[<>]=? ?$"
+    r"|introduced|added|removed|since|after|starting (?:with|from|in))\b(?: [\w-]+){0,4}\W*$|[<>]=? ?$"
 )
 _OPEN_ENDED = re.compile(r"\+(?!\w)|\.[x*]|\s?(?:and|or) (?:later|newer|above|up|higher|earlier|older|below)\b")
 _WORKS = re.compile(
@@ -72,7 +77,7 @@ def reported_version(issue: Issue) -> str | None:
     if version is None or (build := parse_build(version)) is None:
         return None
     # Someone who has also tried something newer must not be told to upgrade.
-    if any(is_older(version, mention.version) for mention in mentions if mention.source >= _Source.NAMED):
+    if any(_is_newer(mention.version, build) for mention in mentions):
         return None
     also_on_a_branch = any(_ALSO_ON_A_BRANCH.search(line.text) for line in lines if line.markup is Markup.TEXT)
     return None if also_on_a_branch and not (build.is_snapshot or build.is_past_tag) else version
@@ -102,6 +107,11 @@ def is_older(reported: str | None, fixed: str | None) -> bool | None:
     return None if may_be_short_for_it or (build.is_past_tag and not build.is_snapshot) else True
 
 
+def _is_newer(version: str, than: Build) -> bool:
+    build = parse_build(version)
+    return build is not None and build.version > than.version and not _schemes_differ(build.version, than.version)
+
+
 def _schemes_differ(one: Version, other: Version) -> bool:
     low, high = sorted((one.major, other.major))
     if high >= _FIRST_YEAR:
@@ -115,18 +125,21 @@ def _mentions(lines: list[Line], url: str) -> Iterator[_Mention]:
     is_answer = False
     for line in lines:
         text = _DECORATION.sub("", line.text).strip().lower()
-        for found in _VERSION.finditer(text):
+        source, last_end = None, 0
+        for found in islice(_VERSION.finditer(text), _MOST_IN_A_LINE):
             before = text[max(found.start() - _REACH, 0) : found.start()]
             after = text[found.end() : found.end() + _REACH]
-            source = _source(before, found[0], is_answer, line, url)
+            if source is None or not _LIST_JOINT.fullmatch(text, last_end, found.start()):
+                source = _source(before, found[0], after, is_answer, line, url)
+            last_end = found.end()
             if source is not None and _is_run(before, after):
                 yield _Mention(found[0], source)
         is_answer = bool(_HEADING.fullmatch(line.text.strip())) and _asks_for_the_version(text, url)
 
 
-def _source(before: str, version: str, is_answer: bool, line: Line, url: str) -> _Source | None:
+def _source(before: str, version: str, after: str, is_answer: bool, line: Line, url: str) -> _Source | None:
     label, colon, rest = before.replace("|", ":").rpartition(":")
-    if colon and not rest.strip() and _asks_for_the_version(label, url):
+    if colon and (not rest.strip() or is_product(rest, url)) and _asks_for_the_version(label, url):
         # A bare "version:" in a log or a settings file may be anything's.
         is_named = _ends_with_the_name(before, url)
         return _Source.FORM if line.markup is Markup.TEXT else _Source.NAMED if is_named else None
@@ -134,6 +147,8 @@ def _source(before: str, version: str, is_answer: bool, line: Line, url: str) ->
         return _Source.FORM if is_answer else _Source.NAMED
     if is_answer and not _LINK.sub("", before):
         return _Source.FORM
+    if owner := _OF_PRODUCT.match(after):
+        return _Source.NAMED if is_product(owner[1], url) else None
     is_unnamed = _UNNAMED.search(f"{before}v" if version.startswith("v") else before)
     return _Source.UNNAMED if is_unnamed and line.markup is Markup.TEXT and not line.is_quoted else None
 

@@ -16,6 +16,7 @@ from jsonschema import Draft4Validator
 from sqlalchemy import select
 
 from bot.answering.reactions import poll_reactions
+from bot.ingest.fixes import learn_fix
 from bot.store.tables import Job
 from tests.fake_github.state import Event
 from tests.harness import SECRET, WATCHER_REPORT, eventually, free_port
@@ -94,6 +95,11 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
     bot.send(repo.say(number, "/duplicate #3", "triager"))
     bot.sync()
     bot.send(repo.say(number, "/not-duplicate", "triager"))
+    fixed = repo.fix(3, pull_request=40)
+    repo.release("v9.1.0")
+    bot.send(fixed)
+    learn_fix(bot.service.mirror(bot.repository()), 3)
+    assert bot.thread(3).release == "v9.1.0"
     list(bot.service.github.installed_repositories())
     bot.service.github.webhook_config()
 
@@ -115,7 +121,7 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
 
     schema = build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
     queries = {each.body["query"] for each in github.log if each.path == "/graphql"}
-    assert [validate(schema, parse(query)) for query in queries] == [[], []]
+    assert [validate(schema, parse(query)) for query in queries] == [[], [], []]
 
 
 def test_every_published_webhook_example_is_handled(make_bot):

@@ -216,6 +216,30 @@ def remove_label(number, name):
     return g.repo.issues[number]["labels"]
 
 
+@api.get(f"{R}/releases")
+def releases():
+    return paged(g.repo.releases)
+
+
+@api.get(f"{R}/compare/<path:basehead>")
+def compare(basehead):
+    tag, _, commit = basehead.partition("...")
+    if tag not in g.repo.tags or commit not in g.repo.commits:
+        abort(404)
+    return {"status": "behind" if commit in g.repo.tags[tag] else "diverged"}
+
+
+def closing(repo, number):
+    if number not in repo.issues:
+        return None
+    issue = repo.issues[number]
+    milestone = issue.get("milestone")
+    return {
+        "milestone": milestone and {"title": milestone["title"], "closedAt": milestone.get("closed_at")},
+        "timelineItems": {"nodes": [{"closer": repo.closers.get(number)}] if issue["closed_at"] else []},
+    }
+
+
 @api.post("/graphql")
 def graphql():
     query, given = request.json["query"], request.json["variables"]
@@ -226,6 +250,8 @@ def graphql():
             for c in repo.thread(given["number"])
         ]
         found = {"issue": {"comments": {"nodes": nodes, "pageInfo": {"hasNextPage": False, "endCursor": None}}}}
+    elif "CLOSED_EVENT" in query:
+        found = {"id": f"R_{repo.id}", "issue": closing(repo, given["number"])}
     else:
         found = {"id": f"R_{repo.id}"}
         for alias, number in re.findall(r"(\w+): issue\(number: (\d+)\)", query):

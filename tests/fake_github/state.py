@@ -34,6 +34,9 @@ class Repository:
         self.associations = {"contributor": "CONTRIBUTOR"}  # for others, it follows from their role
         self.settings, self.settings_forbidden = None, False
         self.reactions, self.hidden, self.duplicate_of = {}, set(), {}
+        self.closers = {}  # number -> the pull request or commit that closed it, as GraphQL gives it
+        self.releases, self.tags = [], {}  # newest first; tag -> the commits that it holds
+        self.commits = set()
         self.lock = threading.RLock()
 
     def json(self):
@@ -81,7 +84,23 @@ class Repository:
         self.duplicate_of[number] = duplicate_of
         return self.edit(number, "closed", state="closed", state_reason=reason, closed_at=stamp(), closed_by=user(by))
 
+    def fix(self, number, pull_request=None, days_ago=0.0):
+        """Closes the issue by merging that pull request or, with none, by pushing a commit."""
+        commit, when = f"{next(_ids):040x}", stamp(days_ago)
+        self.commits.add(commit)
+        merged = {"number": pull_request, "mergedAt": when, "mergeCommit": {"oid": commit}}
+        closer = merged if pull_request else {"oid": commit, "committedDate": when}
+        self.closers[number] = closer | {"repository": {"id": f"R_{self.id}"}}
+        return self.close(number)
+
+    def release(self, tag, days_ago=0.0, branched_from=None, **fields):
+        """It holds every fix so far, unless it is branched from an earlier tag."""
+        self.tags[tag] = set(self.tags[branched_from] if branched_from else self.commits)
+        release = {"tag_name": tag, "published_at": stamp(days_ago), "draft": False, "prerelease": False}
+        self.releases.insert(0, release | fields)
+
     def reopen(self, number):
+        self.closers.pop(number, None)
         self.duplicate_of.pop(number, None)
         return self.edit(number, "reopened", state="open", state_reason="reopened", closed_at=None)
 
