@@ -62,7 +62,7 @@ _NAMES_NOTHING = re.compile(
     r"the|a|i|we|just|in|on|of|to|with|since|from|and|latest|new|current|stable|version|released?|update"
 )
 _PROMISE = re.compile(
-    r"\b(?:should|shall|will|to be|going to|upcoming|forthcoming|next|soon|unreleased|planned|once|when|yet)\b|'ll\b",
+    r"\b(?:should|shall|will|to be|going to|upcoming|forthcoming|next|soon|unreleased|planned|once|when|yet|wait)\b|'ll\b",
     re.IGNORECASE,
 )
 _ELSEWHERE = re.compile(r"\bupstream\b|\btheir\b", re.IGNORECASE)
@@ -132,14 +132,17 @@ def _closed_for_inactivity(issue: Issue) -> bool:
 
 def _stated_fix(issue: Issue) -> Fix | None:
     """The last statement wins, because an earlier fix may have failed."""
-    pull_request = version = None
+    pull_request = version = named_in = None
     for comment, sentence in _statements(issue):
         if _STILL_BROKEN.search(sentence) and (comment.by_maintainer or comment.author == issue.author):
             pull_request = version = None
         for pattern in _FIXING_PULL_REQUEST:
             if (found := _plainly(pattern, sentence)) and int(found["number"]) != issue.number:
                 pull_request = int(found["number"])
-        version = _fixing_version(sentence, issue) or version
+        if named := _fixing_version(sentence, issue):
+            version, named_in = named, comment
+        elif version and comment is named_in and version in sentence and _PROMISE.search(sentence):
+            version = None
     return Fix(pull_request=pull_request, version=version) if pull_request or version else None
 
 

@@ -40,7 +40,9 @@ _NOT_RUN = re.compile(
     r"|back to|requires?|required|at least|minimum|(?:upgrad|updat|migrat|switch|mov)\w+ from|will|planned|deprecated"
     r"|introduced|added|removed|since|after|starting (?:with|from|in))\b(?: [\w-]+){0,4}\W*$|[<>]=? ?$"
 )
-_OPEN_ENDED = re.compile(r"\+(?!\w)|\.[x*]|\s?(?:and|or) (?:later|newer|above|up|higher|earlier|older|below)\b")
+_OPEN_ENDED = re.compile(
+    r"\+(?!\w)|\.[x*]|\s?(?:and|or) (?:later|newer|above|up|higher|earlier|older|below|prior|before)\b"
+)
 _WORKS = re.compile(
     r"\b(?:work(?:s|ed|ing)?|fine|ok(?:ay)?|no (?:such )?(?:problem|issue|error)s?|without (?:any )?(?:problem|issue)s?"
     r"|(?:not|n't) (?:happen|occur|appear|present|reproduc)\w*)\b"

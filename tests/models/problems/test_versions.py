@@ -44,6 +44,7 @@ def fixed(*said, association="MEMBER", **fields):
         ("It worked in Teapot 1.2.", None),
         ("Broken since Teapot 1.2.", None),
         ("I tried Teapot 1.2, 1.3 and 1.4.", None),
+        ("With Teapot 1.2 and prior, I needed no flag.", None),
         ("Teapot 1.2 and later crash.", None),
         ("Teapot 1.2 crashes, and so does current master.", None),
         ("### Version\n\n1.2.0\n\n### Notes\n\nTeapot 1.3.0 crashes too.", None),
@@ -113,6 +114,7 @@ def test_is_older(reported, fix, older):
         ("This will be fixed in 1.4.2.", None),
         ("Should be fixed in 1.4.2.", None),
         ("Fixed in 1.4.2, which is coming soon.", None),
+        ("Fixed in 1.4.2. We will release 1.4.2 in May.", None),
         ("Fixed in 1.4.2 and 2.0.1.", None),
     ],
 )
