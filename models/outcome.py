@@ -62,7 +62,8 @@ _NAMES_NOTHING = re.compile(
     r"the|a|i|we|just|in|on|of|to|with|since|from|and|latest|new|current|stable|version|released?|update"
 )
 _PROMISE = re.compile(
-    r"\b(?:should|shall|will|to be|going to|upcoming|forthcoming|next|soon|unreleased|planned|once|when|yet|wait)\b|'ll\b",
+    r"\b(?:should|shall|will|to be|going to|upcoming|forthcoming|next|soon|unreleased|planned|once|when|yet|wait)\b"
+    r"|'ll\b",
     re.IGNORECASE,
 )
 _ELSEWHERE = re.compile(r"\bupstream\b|\btheir\b", re.IGNORECASE)
