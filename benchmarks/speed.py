@@ -27,7 +27,7 @@ from bot.settings.environment import Settings
 from bot.settings.repository import Config
 from bot.store import issues as stored_issues
 from bot.store import jobs, repositories
-from models.triage import Purpose, Request
+from models.request import Purpose, Request
 from tests.fake_github import FakeGitHub
 from tests.harness import SECRET, Process, clean_environment, eventually, number_of
 from training_data.history import as_filed

@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from benchmarks.data import SUPPORT_TRACKERS, TRACKERS, read_tracker
 from models.policy import NO_CORRECTIONS
+from models.problems.problem import Problems
 from models.training import build_index
-from models.triage import workarounds_in
 from models.workarounds import find_workarounds, pooling, replies, vetting
 from training_data.marks import find_marks
 from training_data.records import UNKNOWN, Issue
@@ -38,7 +38,7 @@ def main(names: list[str]) -> None:
         threads, fates = {issue.number: issue for issue in issues}, Counter()
         model, before = build_index(threads.values), first_quotes_with_no_rules(issues)
         for number, url in before.items():
-            now = {each.url: each for each in workarounds_in([threads[number]], model, threads.get, NO_CORRECTIONS)}
+            now = {each.url: each for each in Problems(model, threads.get, NO_CORRECTIONS).pool([threads[number]])}
             fates["gone" if url not in now else "notice" if now[url].unchecked else "kept"] += 1
         marks, counted = (
             sum(len(find_marks(each)) for each in its) for its in (map(with_nobody_known, issues), issues)

@@ -1,11 +1,14 @@
 """What maintainers have decided: their settings and their corrections, as triage needs them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 Eagerness = Literal["quiet", "balanced", "eager"]
+
+_ISSUE_NUMBER = re.compile(r"/issues/(\d+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,12 @@ class Corrections:
     pins: Mapping[int, tuple[Pin, ...]] = field(default_factory=dict)  # by issue, newest first
     ended_pins: frozenset[str] = frozenset()  # URLs of posts whose advice was edited after they were pinned
     banned: frozenset[str] = frozenset()  # URLs of posts never to quote
+
+    @property
+    def ruled_on(self) -> set[int]:
+        """The issues that have a pin, and those whose threads hold a post that was pinned or banned."""
+        urls = (*self.banned, *(pin.url for pins in self.pins.values() for pin in pins))
+        return {*self.pins, *(int(found[1]) for url in urls if (found := _ISSUE_NUMBER.search(url)))}
 
 
 DEFAULT_POLICY = Policy()

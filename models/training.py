@@ -13,7 +13,7 @@ from models.matching.model import LARGE_TRACKER, Model, Reading
 from models.matching.neighbours import find_neighbours
 from models.matching.weights import Weights, shipped_weights
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
-from models.triage import Threads
+from models.problems.offers import Threads
 from training_data.groups import Groups
 from training_data.history import as_filed
 from training_data.records import Issue

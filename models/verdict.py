@@ -17,7 +17,7 @@ class Fix:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Match:
-    """A group of duplicates, shown by its canonical issue."""
+    """A problem, shown by its lead."""
 
     number: int
     url: str
@@ -29,8 +29,18 @@ class Match:
     shared_error: str | None = None  # in the words of the issue being triaged
     error_in: int | None = None  # the duplicate that has that error, if this issue does not
     shared_terms: tuple[str, ...] = ()  # the rarest words in common, as evidence
-    group: tuple[int, ...] = ()  # every member, this one included
+    shared_symbol: str | None = None  # in its error, and in the prose of an issue that has none
+    group: tuple[int, ...] = ()  # the lead, its marked duplicates, and the report that matched
+    earlier_reporters: int = 0  # how many other people reported the problem first
+    locked: bool = False
+    reporters_version: str | None = None
+    has_the_fix: bool | None = None  # whether that version does; None if unsure
+    regression_of: int | None = None  # the fixed issue that the lead has outlived
     left_out: str | None = None  # why the comment does not list it, as a clause for a maintainer
+
+    @property
+    def may_be_regression(self) -> bool:
+        return bool(self.has_the_fix or self.regression_of)
 
     @property
     def same_error(self) -> bool:

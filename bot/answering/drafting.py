@@ -10,8 +10,8 @@ from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
 from bot.ingest.marker import Marker, read_marker
 from bot.store.answer_states import SILENCE, State
 from bot.store.tables import Answer
+from models.request import Purpose, Request
 from models.safe_markdown import block_quote, link
-from models.triage import Purpose, Request
 from models.verdict import Verdict, Workaround
 from training_data.records import Issue
 from training_data.standing import may_have_hidden_role

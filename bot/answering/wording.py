@@ -5,9 +5,10 @@ from datetime import datetime
 
 from bot.ingest.marker import Marker, without_marker
 from bot.settings.repository import Config, KnownIssue
+from models.matching.later_logs import reporters_comments
 from models.safe_markdown import as_shown, block_quote, code_span, inline_text, link, shortened, visible
 from models.secrets import mask_secrets
-from models.verdict import Match, Verdict, Workaround
+from models.verdict import Fix, Match, Verdict, Workaround
 from models.workarounds.outside_code import OPAQUE, brought_in
 from models.workarounds.safety import links_to_download
 from training_data.records import Issue
@@ -16,6 +17,7 @@ MAX_ERROR_LENGTH = 240
 MAX_TITLE_LENGTH = 256
 MAX_QUOTE_LENGTH = 4000  # only a pin can be this long, and five must fit GitHub's 65,536 characters
 
+_OPEN = "open, so you can follow it there"
 OPENING = "This may already be reported:"
 UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
 _FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
@@ -23,7 +25,7 @@ FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
 
 
 def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
-    known = config.advice_for(issue.title, issue.body)
+    known = known_issues_in(issue, config)
     if not (verdict.listed or known):
         return None
     marker = Marker([match.number for match in verdict.listed], issue.text_digest, verdict.unsure)
@@ -34,6 +36,11 @@ def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None
     parts += map(render_workaround, verdict.workarounds)
     parts.append(FOOTER if config.footer is None else config.footer)
     return f"{marker}\n" + "\n\n".join(filter(None, parts))
+
+
+def known_issues_in(issue: Issue, config: Config) -> list[KnownIssue]:
+    added = (comment.body for comment in reporters_comments(issue))
+    return config.advice_for(issue.title, "\n".join([issue.body, *added]))
 
 
 def as_read(body: str) -> str:
@@ -59,36 +66,50 @@ def render_workaround(workaround: Workaround) -> str:
 
 def how_it_ended(match: Match, filed: datetime) -> str:
     when = f"{match.closed_at:%B %Y}" if match.closed_at else ""
-    if match.outcome != "completed":
-        return {
-            "open": "open, so you can follow it there",
-            "not_planned": f"closed as not planned in {when}",
-            "stale": f"closed as stale in {when}, not solved",
-            "duplicate": f"closed in {when} as a duplicate of another issue",
-        }[match.outcome]
-    ending = f"closed {when}"
-    if match.fix and match.fix.pull_request:
-        ending += f", fixed by {_sibling_link(match, 'pull', match.fix.pull_request)}"
-    if match.fix and match.fix.version:
-        ending += f"{'' if match.fix.pull_request else ', fixed'} in {code_span(match.fix.version)}"
-    if match.closed_at and match.closed_at < filed:
-        ending += "; if you still see it, it may be a regression or an old version"
-    return ending
+    ending = {
+        "open": "open but locked, so you can follow it there but not comment" if match.locked else _OPEN,
+        "completed": f"closed {when}{_what_fixed_it(match)}",
+        "not_planned": f"closed as not planned in {when}",
+        "stale": f"closed as stale in {when}, not solved",
+        "duplicate": f"closed in {when} as a duplicate of another issue",
+    }[match.outcome]
+    ending += ", and locked" * (match.locked and match.outcome != "open")
+    return "; ".join(filter(None, [ending, _what_it_means(match, filed)]))
+
+
+def _what_fixed_it(match: Match) -> str:
+    fix = match.fix or Fix()
+    by = f" by {_sibling_link(match, 'pull', fix.pull_request)}" if fix.pull_request else ""
+    version = f" in {code_span(fix.version)}" if fix.version else ""
+    return f", fixed{by}{version}" if by or version else ""
+
+
+def _what_it_means(match: Match, filed: datetime) -> str | None:
+    yours = f"you have {code_span(match.reporters_version or '')}"
+    if match.has_the_fix is False and match.fix and match.fix.version:
+        return f"{yours}, so upgrade to {code_span(match.fix.version)} or later"
+    if match.has_the_fix:
+        return f"{yours}, which should have that fix, so this may be a regression"
+    if match.outcome == "completed" and match.closed_at and match.closed_at < filed:
+        return "if you still see it, it may be a regression or an old version"
+    return (
+        f"it may be a regression of {_sibling_link(match, 'issues', match.regression_of)}"
+        if match.regression_of
+        else None
+    )
 
 
 def _matches(verdict: Verdict) -> Iterator[str]:
-    shown_errors = set()
     for match in verdict.listed:
         title = inline_text(_fit_title(match))
         yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
-        same = "Same error"
-        if match.error_in:
-            same += f" as its duplicate {_sibling_link(match, 'issues', match.error_in)}"
-        if match.shared_error in shown_errors:
-            yield f"  {same}."
-        elif match.shared_error:
-            yield f"  {same}: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
-            shown_errors.add(match.shared_error)
+        if match.shared_error:
+            holder = f" as its duplicate {_sibling_link(match, 'issues', match.error_in)}" if match.error_in else ""
+            yield f"  Same error{holder}: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
+        elif match.shared_symbol:
+            yield f"  Its error names {code_span(match.shared_symbol)} too."
+        if match.earlier_reporters > 1:
+            yield f"  {match.earlier_reporters:,} others reported it before you."
 
 
 def _fit_title(match: Match) -> str:

@@ -14,7 +14,7 @@ from bot.answering.wording import how_it_ended, render_comment, render_workaroun
 from bot.cli.terminal import counted, json_option, open_repository, repo_option, say, say_json, show_markdown
 from bot.errors import UserError
 from bot.store import issues
-from models.recurring import RecurringError
+from models.problems.recurring import RecurringError
 from models.safe_markdown import code_span, link, shortened
 from models.verdict import Verdict, Workaround
 from training_data.exports import looks_like_export, parse_export, read_export

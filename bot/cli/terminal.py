@@ -80,7 +80,7 @@ def show_markdown(markdown: str) -> None:
     """Laid out on a terminal, and as it is in a pipe or a file."""
     console, text = Console(), visible(as_read(markdown))
     if console.is_terminal:
-        console.print(Padding(Markdown(text.replace("\n  Same error", "\\\n  Same error")), (0, 0, 0, 4)))
+        console.print(Padding(Markdown(re.sub(r"\n(?=  \w)", "\\\\\n", text)), (0, 0, 0, 4)))
     else:
         say("\n".join(f"    {line}".rstrip() for line in text.splitlines()))
 

@@ -7,8 +7,8 @@ from bot.github.remote import SETTINGS_PATH
 from bot.github.roles import Role
 from bot.store import answers, given_commands, issues, jobs, versions
 from bot.store.answer_states import Transition
+from models.request import Purpose, Request
 from models.safe_markdown import code_span, inline_text, link, shortened
-from models.triage import Purpose, Request
 from models.verdict import Match
 
 ENDED_PINS_SHOWN = 20

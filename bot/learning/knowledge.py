@@ -1,6 +1,7 @@
 """What seenit knows about one repository, and the questions that the rest of the bot puts to it."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -11,8 +12,10 @@ from bot.store.database import Database
 from bot.store.tables import Repository
 from models.matching.model import Model
 from models.policy import Corrections
-from models.recurring import RecurringError, recurring_errors
-from models.triage import CHECK, Request, triage, workarounds_in
+from models.problems.problem import Problems
+from models.problems.recurring import RecurringError, recurring_errors
+from models.request import CHECK, Request
+from models.triage import triage
 from models.verdict import Verdict, Workaround
 from training_data.records import Issue
 
@@ -37,9 +40,8 @@ class Knowledge:
 
     def workarounds(self, issue: Issue) -> list[Workaround]:
         """From its own thread."""
-        corrected = self.corrections()
-        with self._model() as model:
-            return workarounds_in([issue], model, self.thread, corrected)
+        with self.problems() as problems:
+            return problems.pool([issue])
 
     def marks(self) -> list[tuple[int, int]]:
         """(duplicate, original)"""
@@ -59,6 +61,13 @@ class Knowledge:
         with self._model() as model:
             found = recurring_errors(model, self.thread, corrected, at_least=at_least, search=search)
             return list(islice(found, limit))
+
+    @contextmanager
+    def problems(self) -> Iterator[Problems]:
+        """The model is locked until the block ends, so nothing slow belongs in it."""
+        corrected = self.corrections()
+        with self._model() as model:
+            yield Problems(model, cache(self.thread), corrected)
 
     def _model(self) -> AbstractContextManager[Model]:
         return self.models.model(self.repository.id, self.repository.config.policy)

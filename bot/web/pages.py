@@ -12,7 +12,7 @@ from bot.service import Service
 from bot.store import answers, corrections, issues, jobs, repositories, versions
 from bot.store.tables import Repository
 from bot.web.access import guard
-from models.triage import Purpose, Request
+from models.request import Purpose, Request
 
 PAGE_SIZE = 25
 ERRORS_SHOWN = 40

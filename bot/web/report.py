@@ -11,7 +11,7 @@ from bot.settings.repository import Config
 from bot.web.filters import add_filters, style_sheet
 from models.evaluation.backtest import Replayed
 from models.evaluation.scorecard import Scorecard, samples
-from models.recurring import recurring_errors
+from models.problems.recurring import recurring_errors
 from models.training import build_index
 from training_data.records import Issue
 

@@ -3,12 +3,21 @@
 import math
 from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from models.errors import Error
 from models.verdict import Outcome
 
 NEVER = math.inf
+
+
+class Traits(NamedTuple):
+    """What tells two reports of one error apart, or joins one that only describes it."""
+
+    topic: list[int]  # the keys of its title and opening words
+    has_code: bool  # the reporter's own, which may be what triggers the error
+    symbols: list[str]  # in its root error or, with none, in its description
+    mentions_a_cure: bool
 
 
 @dataclass(slots=True)
@@ -28,10 +37,20 @@ class Entry:
     cites: dict[int, float] = field(default_factory=dict)  # issue -> when this thread first named it
     marks: list[tuple[int, int, float]] = field(default_factory=list)  # duplicate, original, when
     marked_by_reporter: bool = False  # its mark as a duplicate is only its reporter's
+    locked: bool = False
+    closed_by_reporter: bool = False
+    later_errors: tuple[Error, ...] = ()  # from the reporter's comments, if the report has no specific one
+    traits: Traits | None = None  # None only in a model that an earlier version stored
 
     @property
     def filing_order(self) -> tuple[float, int]:
         return self.created, self.number
+
+    @property
+    def known_errors(self) -> tuple[Error, ...]:
+        """Root cause first, or none if no error of this reporter is specific."""
+        errors = self.later_errors or self.errors
+        return errors if errors and errors[0].specific else ()
 
     @property
     def closed_at(self) -> datetime | None:
@@ -40,15 +59,21 @@ class Entry:
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in self.__slots__}
         closed = None if self.closed == NEVER else self.closed
-        return plain | {"closed": closed, "errors": list(map(astuple, self.errors)), "cites": list(self.cites.items())}
+        errors = {name: list(map(astuple, getattr(self, name))) for name in ("errors", "later_errors")}
+        return plain | errors | {"closed": closed, "cites": list(self.cites.items())}
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Entry":
         entry = cls(**row)
         entry.closed = NEVER if row["closed"] is None else row["closed"]
-        entry.errors = tuple(
-            Error(text, chain, root, weight, tuple(names), tuple(frames))
-            for text, chain, root, weight, names, frames in row["errors"]
-        )
+        entry.errors, entry.later_errors = _errors(row["errors"]), _errors(row.get("later_errors", ()))
         entry.cites, entry.marks = dict(row["cites"]), list(map(tuple, row["marks"]))
+        entry.traits = Traits(*row["traits"]) if row.get("traits") else None
         return entry
+
+
+def _errors(rows: list[Any]) -> tuple[Error, ...]:
+    return tuple(
+        Error(text, chain, root, weight, tuple(names), tuple(frames))
+        for text, chain, root, weight, names, frames in rows
+    )

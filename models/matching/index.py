@@ -58,7 +58,7 @@ class Index(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "idf_"):
             return self.fit(X, y)
         for terms, source in ((terms, (0, 0.0, 0)) for terms in X) if y is None else zip(X, y, strict=True):
-            lengths = self._lengths(terms.keys, _SUBLINEAR[terms.counts] * self._idf_of(terms.keys))
+            lengths = self._lengths(terms.keys, _SUBLINEAR[terms.counts] * self.idf_of(terms.keys))
             self._table.grow(1)[0] = (*source, lengths)
             self._postings.add(terms)
         return self
@@ -108,7 +108,7 @@ class Index(BaseEstimator):  # type: ignore[misc]
     def search(self, query: Counts, min_idf: float = 0) -> Overlap:
         """Terms under `min_idf` count towards the query's length only. They add little, and have the longest lists."""
         keys, fields = query.keys, query.keys >> HASH_BITS
-        idf = self._idf_of(keys)
+        idf = self.idf_of(keys)
         weights = _SUBLINEAR[query.counts] * idf
         lengths = self._lengths(keys, weights)
         weights /= lengths[fields] + TINY
@@ -138,7 +138,7 @@ class Index(BaseEstimator):  # type: ignore[misc]
             self._scale_table.grow(len(lengths))[:] = 1 / (lengths + TINY)
         return self._scale_table.rows
 
-    def _idf_of(self, keys: NDArray[np.int32]) -> Floats:
+    def idf_of(self, keys: NDArray[np.int32]) -> Floats:
         positions, found = locate(self.idf_keys_, keys)
         idf = np.full(len(keys), self.unseen_idf_, np.float32)
         idf[found] = self.idf_[positions[found]]

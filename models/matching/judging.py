@@ -8,7 +8,7 @@ import numpy as np
 from models.errors import Error
 from models.matching import gate
 from models.matching.entries import NEVER, Entry
-from models.matching.features import pair_features
+from models.matching.features import DAY, pair_features
 from models.matching.index import Floats
 from models.matching.model import LARGE_TRACKER, Model
 from models.matching.neighbours import Neighbours, find_neighbours
@@ -19,9 +19,8 @@ from training_data.links import cited_issues
 from training_data.records import Issue
 
 CANDIDATES = 10
-# An error is too common to count as evidence once it is in more groups than both this number and this share of issues.
-COMMON_ERROR_ISSUES = 5
-COMMON_ERROR_SHARE = 0.2
+# An error is routine, and no evidence, once reported on more days than both this number and this share of issues.
+ROUTINE_DAYS, ROUTINE_SHARE = 7, 0.2
 RARE_ERROR_ISSUES = 2
 MUCH_COVERED, NEARLY_ALL_COVERED, FAIRLY_SURE = 0.35, 0.6, 0.35
 # Below these similarities, two reports with different root errors have only their logs in common.
@@ -68,8 +67,8 @@ def judge(
     rows = _best_of_each_group(neighbours, weighted_sum(pair, model.weights.ranker), groups)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
     features = gate.features_of(neighbours, pair, rows, bool(cited))
-    sharing = _groups_sharing_the_error(neighbours, groups, earlier_only)
-    is_common = sharing > max(COMMON_ERROR_ISSUES, COMMON_ERROR_SHARE * len(model))
+    sharing = _occasions_of_the_error(neighbours, groups, earlier_only)
+    is_common = is_routine(sharing, model)
     candidates = []
     for row, confidence in zip(rows, gate.confidences(features, model.weights.gate).tolist(), strict=True):
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
@@ -79,6 +78,10 @@ def judge(
         looks_alike = _only_looks_alike(pair, row, len(model))
         candidates.append(Candidate(entry, row, confidence, error, suffices, looks_alike, known))
     return Judgement(neighbours, candidates, features)
+
+
+def is_routine(days: int, model: Model) -> bool:
+    return days > max(ROUTINE_DAYS, ROUTINE_SHARE * len(model))
 
 
 def may_suggest(entry: Entry, policy: Policy) -> bool:
@@ -101,12 +104,14 @@ def _best_of_each_group(neighbours: Neighbours, scores: Floats, groups: Groups) 
     return {row: pooled[row] for row in (*ranked[:CANDIDATES], *first_with_the_error)}
 
 
-def _groups_sharing_the_error(neighbours: Neighbours, groups: Groups, earlier_only: bool) -> int:
+def _occasions_of_the_error(neighbours: Neighbours, groups: Groups, earlier_only: bool) -> int:
+    """On how many days an unrelated issue reported it. A burst is one occasion, however large."""
     numbers = {entry.number for entry, error in zip(neighbours.entries, neighbours.shared_errors, strict=True) if error}
     if numbers:
         others = neighbours.model.with_root.get(neighbours.errors[0].signature, ())
         numbers.update(number for number in others if number < neighbours.issue.number or not earlier_only)
-    return len({groups.canonical(number) for number in numbers - {neighbours.issue.number}})
+    entries, leads = neighbours.model.entries, {groups.canonical(n) for n in numbers - {neighbours.issue.number}}
+    return len({entries[number].created // DAY for number in leads})
 
 
 def _error_suffices(covered: float, confidence: float, sharing: int, tracker_size: int) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from models.matching.boilerplate import checksum, clip
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
 from models.matching.index import Index, Source
+from models.matching.later_logs import reporters_comments
+from models.matching.traits import topic_of, traits_of
 from models.matching.weights import Weights, shipped_weights
 from models.outcome import outcome_of
 from models.policy import NO_CORRECTIONS, Corrections, Eagerness
@@ -61,6 +64,9 @@ class Model:
         self.cited_by: defaultdict[int, dict[int, float]] = defaultdict(dict)
         self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
         self.filed_by: defaultdict[str, list[float]] = defaultdict(list)
+        # For `models.problems`, which keeps its groups here and follows the issues that have changed.
+        self.derived: dict[type, Any] = {}
+        self.changed: set[int] = set()
         self._marking: set[int] = set()  # the issues whose threads hold marks
         self._groups: tuple[Corrections, Groups, Groups] | None = None
 
@@ -75,6 +81,11 @@ class Model:
         entry.url, entry.title, entry.author = issue.url, issue.title[:LONGEST_TITLE], issue.author
         entry.outcome = outcome_of(issue, marks)
         entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
+        entry.locked, entry.closed_by_reporter = (
+            issue.locked,
+            issue.closed_by == issue.author and not issue.by_maintainer,
+        )
+        entry.later_errors = () if entry.known_errors else self._later_errors(issue)
         entry.labels = [label.casefold() for label in issue.labels]
         comments = [comment for comment in issue.comments if not (comment.hidden or is_bot(comment))]
         entry.comments = self._comment_rows(issue.number, comments, old.comments if old else [])
@@ -105,6 +116,9 @@ class Model:
             if entry := unseen.pop(issue.number, None):
                 terms = report_counts(issue.title, issue.body, entry.errors, boilerplate)
                 digest = int(digests[entry.document])
+                entry.traits = entry.traits and entry.traits._replace(
+                    topic=topic_of(terms) if entry.traits.topic else []
+                )
                 entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
             if entry is None or digest != _digest_of(issue):
                 self.update(issue)
@@ -114,6 +128,7 @@ class Model:
     def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
             index.fit_idf(np.isin(index.documents_["number"], list(teachers)))
+        self.derived.clear()
 
     def marks(self, corrections: Corrections = NO_CORRECTIONS) -> list[tuple[int, int]]:
         """(duplicate, original) for the issues that are here, as the threads and the corrections have it."""
@@ -144,6 +159,7 @@ class Model:
     def link(self, entry: Entry) -> None:
         """Enters an issue whose documents are already in the indexes."""
         self.entries[entry.number] = entry
+        self.changed.add(entry.number)
         insort(self.filed_by[entry.author], entry.created)
         for cited, time in entry.cites.items():
             self.cited_by[cited][entry.number] = time
@@ -184,6 +200,7 @@ class Model:
 
     def _unlink(self, entry: Entry) -> None:
         del self.entries[entry.number]
+        self.changed.add(entry.number)
         self.filed_by[entry.author].remove(entry.created)
         self._marking.discard(entry.number)
         for cited in (*entry.cites, *(original for _, original, _ in entry.marks)):
@@ -193,14 +210,19 @@ class Model:
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
         digest, created = _digest_of(issue), issue.created_at.timestamp()
-        if old and self.reports.documents_["digest"][old.document] == digest:
-            return Entry(issue.number, created, old.document, old.errors)
+        if old and self.reports.documents_["digest"][old.document] == digest and (old.traits or not old.errors):
+            return Entry(issue.number, created, old.document, old.errors, traits=old.traits)
         if old:
             self.reports.remove(old.document)
         errors = self.errors_in(issue.title, issue.body)
         terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
         document = _add(self.reports, terms, (issue.number, created, digest))
-        return Entry(issue.number, created, document, tuple(replace(error, text="") for error in errors))
+        return Entry(issue.number, created, document, _without_text(errors), traits=traits_of(issue, errors, terms))
+
+    def _later_errors(self, issue: Issue) -> tuple[Error, ...]:
+        logs = (comment.body for comment in reporters_comments(issue) if _MAY_HOLD_A_LOG.search(comment.body))
+        found = (self.errors_in("", clip(body)) for body in logs)
+        return _without_text(next((errors for errors in found if errors and errors[0].specific), []))
 
     def _comment_rows(self, number: int, comments: list[Comment], old_rows: list[int]) -> list[int]:
         unclaimed = dict(zip(self.comments.documents_["digest"][old_rows].tolist(), old_rows, strict=True))
@@ -224,3 +246,7 @@ def _add(index: Index, terms: Counts, source: Source) -> int:
 
 def _digest_of(issue: Issue) -> int:
     return checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}")
+
+
+def _without_text(errors: list[Error]) -> tuple[Error, ...]:
+    return tuple(replace(error, text="") for error in errors)

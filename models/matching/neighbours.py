@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ class Neighbours:
     model: Model
     until: float  # only what had happened before this time counts
     errors: list[Error]  # the report's own
+    terms: Counts
     overlap: Overlap  # of the report with every document
     rows: NDArray[np.intp]  # the neighbours' documents
     entries: list[Entry]
@@ -62,11 +64,14 @@ def find_neighbours(
     if not any(error.specific for error in errors):
         roots = (entry.errors[0] for entry in entries[:NEAREST_ERRORS] if entry.errors)
         errors = [*filter(None, [find_known(issue.title, issue.body, roots)]), *errors]
-    shared = [shared_root(errors, entry.errors) for entry in entries]
+    shared_with = cache(partial(shared_root, errors))  # in a burst, most neighbours have the very same errors
+    shared = [shared_with(entry.errors) for entry in entries]
     frequencies = np.sum([part[:, rows].toarray() for part in overlap.parts], axis=0)
     in_text = overlap.keys >> HASH_BITS == Field.TEXT
     text = overlap.keys[in_text], overlap.idf[in_text] / model.reports.unseen_idf_, frequencies[in_text] > 0
-    return Neighbours(issue, model, until, errors, overlap, rows, entries, shared, similarities, frequencies, *text)
+    return Neighbours(
+        issue, model, until, errors, query, overlap, rows, entries, shared, similarities, frequencies, *text
+    )
 
 
 def _comment_similarities(query: Counts, model: Model, until: float) -> Floats:

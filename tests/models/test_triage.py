@@ -8,9 +8,10 @@ import pytest
 from models.matching.storage import ModelFormatError, load_model, save_model
 from models.outcome import fix_of, outcome_of
 from models.policy import Policy
-from models.recurring import recurring_errors
+from models.problems.recurring import recurring_errors
+from models.request import Purpose, Request
 from models.training import build_index
-from models.triage import Purpose, Request, triage
+from models.triage import triage
 from models.verdict import Fix
 from tests.support import day, make_comment, make_issue
 from training_data import sample
@@ -47,9 +48,9 @@ def test_later_reports_in_a_burst_do_not_make_an_error_common():
     assert listed(burst[0], make_issue(30, "Footer", LOG), *burst, request=Request(Purpose.ANSWER)) == [30]
 
 
-def test_among_reports_of_one_error_the_one_with_a_discussion_comes_first():
+def test_reports_of_one_error_are_listed_once():
     discussed = make_issue(30, "Footer", f"Since the upgrade:\n{LOG}", [make_comment("Looking into it.")])
-    assert listed(make_issue(40, "Help", LOG), discussed, make_issue(31, "Help", LOG)) == [30, 31]
+    assert listed(make_issue(40, "Help", LOG), discussed, make_issue(31, "Help", LOG)) == [30]
 
 
 def test_an_empty_tracker():

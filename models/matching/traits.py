@@ -1,0 +1,51 @@
+"""Reads what a report says besides its error, for grouping it with others."""
+
+import re
+from collections.abc import Sequence
+
+from models.errors import Error
+from models.errors.vocabulary import SOURCE_CODE
+from models.matching.boilerplate import clip
+from models.matching.entries import Traits
+from models.matching.fields import HASH_BITS, Counts, Field
+from training_data.markdown import Markup, read_markdown
+from training_data.records import Issue
+
+CODE_LINES = 2
+MAX_SYMBOLS = 8
+DESCRIPTION_CHARACTERS = 1500
+
+# A name that no sentence would hold by chance. The name of an exception's class is not particular to one problem.
+_SYMBOL = re.compile(
+    r"(?<![\w/\\-])(?=\w{6,60}\b)(?:_*[A-Za-z][A-Za-z\d]*+(?:_+[A-Za-z\d]++)+|[A-Za-z][a-z]+(?:[A-Z][a-z\d]+)+)\b"
+)
+_EXCEPTION_NAME = re.compile(r"(?:Error|Exception|Warning|Type)$")
+_TROUBLE = re.compile(
+    r"(?i)\b(?:crash|fail|error|broke|break|missing|complain|panic|exception|traceback|undefined|die[sd]\b|stop|gone"
+    r"|no longer|not (?:found|defined|work|exist|start)|(?:can|won|doesn|couldn).?t|cannot)"
+)
+_CURE = re.compile(r"(?i)work.{0,4}around|fix(?:ed|es)|solve|downgrad|help(?:s|ed)|away|trick")
+_SETTING = re.compile(r"\s*[\"{}\[\]]|\s*[\w.-]+: ")
+
+
+def traits_of(issue: Issue, errors: Sequence[Error], terms: Counts) -> Traits:
+    lines = read_markdown(clip(issue.body))
+    has_error = bool(errors) and errors[0].specific
+    if has_error:
+        named = [each for each in _SYMBOL.findall(errors[0].text) if each.lower() in errors[0].root]
+    else:
+        prose = "\n".join([issue.title, *(line.text for line in lines if line.markup is Markup.TEXT)])
+        named = (
+            _SYMBOL.findall(prose[:DESCRIPTION_CHARACTERS]) if _TROUBLE.search(prose, 0, DESCRIPTION_CHARACTERS) else []
+        )
+    symbols = list(dict.fromkeys(each for each in named if not _EXCEPTION_NAME.search(each)))[:MAX_SYMBOLS]
+    pasted = (line.text for line in lines if line.markup is not Markup.TEXT and not _SETTING.match(line.text))
+    # Code that starts at the margin: a traceback or a compiler indents the lines that it quotes.
+    has_code = (
+        has_error and sum(bool(SOURCE_CODE.match(text[:200]) and text[0].isalpha()) for text in pasted) >= CODE_LINES
+    )
+    return Traits(topic_of(terms) if has_error else [], has_code, symbols, bool(_CURE.search(clip(issue.body))))
+
+
+def topic_of(terms: Counts) -> list[int]:
+    return list(terms.keys[terms.keys >> HASH_BITS == Field.LEAD].tolist())

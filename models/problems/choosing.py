@@ -1,0 +1,226 @@
+"""Turns a report's candidates into matches, one for each problem, and gives each that is not listed its reason."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
+
+from models.errors import shared_root
+from models.matching.entries import Entry
+from models.matching.evidence import Evidence
+from models.matching.judging import Candidate, Judgement, may_suggest
+from models.matching.model import LARGE_TRACKER
+from models.matching.substance import says_nothing, share_only_a_template
+from models.matching.traits import traits_of
+from models.policy import Corrections, Policy
+from models.problems.membership import is_same_period, shared_symbol
+from models.problems.offers import Threads, version_in
+from models.problems.problem import Lead, Problems, Reports, has_the_fix
+from models.request import Purpose, Request
+from models.secrets import mask_secrets
+from models.verdict import Match
+from training_data.links import cited_issues
+from training_data.records import GHOST
+
+REPORTED_MATCHES = 3
+# A further match is listed only if it is nearly as likely as the first.
+COMPANION_SHARE = 0.85
+# Someone who wrote in a thread this lately has not forgotten it.
+STILL_REMEMBERED = timedelta(days=30)
+
+TOO_WEAK = "it is not similar enough"
+
+
+@dataclass(slots=True)
+class _Option:
+    """A problem that the report may repeat."""
+
+    reports: Reports
+    closest: Entry
+    candidate: Candidate | None = None  # for `closest`, unless the ranker did not find it
+    is_own: bool = False  # the report's error makes it a member
+    is_posted: bool = False
+
+    @property
+    def confidence(self) -> float:
+        return self.candidate.confidence if self.candidate else 0.0
+
+
+class Chooser:
+    def __init__(
+        self, judgement: Judgement, threads: Threads, policy: Policy, corrections: Corrections, request: Request
+    ) -> None:
+        near = judgement.neighbours
+        self._judgement, self._threads, self._policy, self._request = judgement, threads, policy, request
+        self._issue, self._model, self._errors = near.issue, near.model, near.errors
+        self._groups, self._evidence = near.model.groups(corrections), Evidence(near.issue, near)
+        self._withdrawn = {match for number, match in corrections.distinct if number == near.issue.number}
+        traits = traits_of(near.issue, near.errors, near.terms)
+        self._report = Entry(
+            near.issue.number, near.issue.created_at.timestamp(), -1, tuple(near.errors), traits=traits
+        )
+        self.problems = Problems(near.model, threads, corrections)
+
+    def matches(self) -> list[Match]:
+        """Those to list come first."""
+        matches: list[Match] = []
+        options = sorted(self._options(), key=self._precedence, reverse=True)
+        for option in options:
+            is_worth_telling = len(matches) < REPORTED_MATCHES or self._is_strong(option)
+            if is_worth_telling and (match := self._match(option, [each for each in matches if not each.left_out])):
+                matches.append(match)
+        return sorted(matches, key=lambda match: match.left_out is not None)
+
+    def lacks_substance(self, number: int) -> str | None:
+        other, boilerplate = self._threads(number), self._model.reading.boilerplate
+        if says_nothing(self._issue, boilerplate):
+            return "this issue says nothing of its own"
+        if other and says_nothing(other, boilerplate):
+            return "that one says nothing of its own"
+        return (
+            "they share only a template" if other and share_only_a_template(self._issue, other, boilerplate) else None
+        )
+
+    @cached_property
+    def _version(self) -> str | None:
+        return version_in(self._issue)
+
+    def _options(self) -> list[_Option]:
+        options: dict[int, _Option] = {}  # by the number of each of its reports
+
+        def option_for(entry: Entry) -> _Option:
+            if entry.number not in options:
+                option = _Option(self.problems.reports(entry.number), entry)
+                options.update((each.number, option) for each in option.reports)
+            return options[entry.number]
+
+        for candidate in self._judgement.candidates:
+            option = option_for(candidate.entry)
+            if not option.candidate or _strength(candidate) > _strength(option.candidate):
+                option.closest, option.candidate = candidate.entry, candidate
+        if first := self.problems.first_report_for(self._report):
+            option_for(first).is_own = True
+        for number in self._model.entries.keys() & self._request.posted:
+            option_for(self._model.entries[number]).is_posted = True
+        return list({id(option): option for option in options.values()}.values())
+
+    def _precedence(self, option: _Option) -> tuple[bool, bool, bool, float]:
+        is_strong, candidate = self._is_strong(option), option.candidate
+        by_error = bool(candidate and (candidate.error_suffices if is_strong else candidate.shared_error))
+        return is_strong, option.is_own, by_error, option.confidence
+
+    def _is_strong(self, option: _Option) -> bool:
+        if self._request.purpose is Purpose.UPDATE:
+            return option.is_posted or (option.is_own and bool(self._request.posted))
+        if option.is_own and (len(self._model) < LARGE_TRACKER or self._is_being_reported(option)):
+            return True
+        suffices = option.candidate is not None and option.candidate.error_suffices
+        return suffices or option.confidence >= self._model.threshold(self._policy.eagerness)
+
+    def _is_being_reported(self, option: _Option) -> bool:
+        return any(self._is_earlier(each) and is_same_period(self._report, each) for each in option.reports)
+
+    def _is_earlier(self, entry: Entry) -> bool:
+        return entry.filing_order < self._report.filing_order and entry.number != self._issue.number
+
+    def _lead(self, option: _Option) -> Lead | None:
+        def may_lead(entry: Entry) -> bool:
+            if entry.number == self._issue.number or not may_suggest(entry, self._policy):
+                return False
+            # A posted comment follows the maintainers' marks and the fix, wherever they lead.
+            is_settled = self.problems.is_marked_lead(entry) or self.problems.has_fix(entry)
+            return self._is_earlier(entry) or (self._request.purpose is Purpose.UPDATE and is_settled)
+
+        def any_other(entry: Entry) -> bool:
+            return entry.number != self._issue.number and may_suggest(entry, self._policy)
+
+        lead = self.problems.lead(option.reports, None, may_lead)
+        if lead and lead.fix and has_the_fix(self._version, lead.fix):
+            lead = self.problems.lead(option.reports, self._version, may_lead)
+        may_be_later = option.is_posted or self._request.purpose in (Purpose.CHECK, Purpose.INSIST)
+        return lead or (self.problems.lead(option.reports, None, any_other) if may_be_later else None)
+
+    def _match(self, option: _Option, listed: list[Match]) -> Match | None:
+        """Threads are read only for the few problems that are strong enough to be listed."""
+        is_asked_for = self._is_strong(option) or self._request.purpose is Purpose.INSIST
+        lead = self._lead(option) if is_asked_for else Lead(self._shown_for_weak(option))
+        if lead is None:
+            return None
+        entry, candidate = lead.entry, option.candidate
+        holder = self._holder_of_the_error(option, entry)
+        error = shared_root(self._errors, holder.later_errors or holder.errors) if holder else None
+        is_after_fix = entry.closed < self._report.created
+        fixed = has_the_fix(self._version, lead.fix) if lead.fix else None
+        authors = {
+            each.author if each.author != GHOST else each.url for each in option.reports if self._is_earlier(each)
+        }
+        match = Match(
+            number=entry.number,
+            url=entry.url,
+            title=entry.title,
+            confidence=option.confidence,
+            outcome=entry.outcome,
+            closed_at=entry.closed_at,
+            fix=lead.fix,
+            shared_error=mask_secrets(error.text) if error else None,
+            error_in=holder.number if holder and holder is not entry else None,
+            shared_symbol=shared_symbol(self._report, entry) if option.is_own else None,
+            shared_terms=self._evidence.shared_terms(candidate.row) if candidate else (),
+            group=tuple(sorted({*self._groups.members(entry.number), option.closest.number})),
+            earlier_reporters=len(authors - {self._issue.author}),
+            locked=entry.locked,
+            reporters_version=self._version if fixed is not None else None,
+            has_the_fix=fixed if is_after_fix or not fixed else None,
+            regression_of=lead.regression_of.number if lead.regression_of else None,
+        )
+        return replace(match, left_out=self._reason_to_leave_out(option, match, listed))
+
+    def _shown_for_weak(self, option: _Option) -> Entry:
+        canonical = self._model.entries[self._groups.canonical(option.closest.number)]
+        return (
+            canonical
+            if canonical.number != self._issue.number and may_suggest(canonical, self._policy)
+            else option.closest
+        )
+
+    def _holder_of_the_error(self, option: _Option, lead: Entry) -> Entry | None:
+        """The lead if it has the report's error, else another report that does."""
+        is_shared = option.is_own or option.is_posted or (option.candidate and option.candidate.shared_error)
+        holders = (each for each in (lead, option.closest, *option.reports[:3]) if each.number != self._issue.number)
+        return next((e for e in holders if is_shared and shared_root(self._errors, e.later_errors or e.errors)), None)
+
+    def _reason_to_leave_out(self, option: _Option, match: Match, listed: list[Match]) -> str | None:
+        if any(each.number in self._withdrawn for each in option.reports):
+            return "someone said that it is not the same problem"
+        if not self._is_strong(option):
+            return TOO_WEAK
+        if self._groups.canonical(match.number) == self._issue.number and self._request.purpose is Purpose.UPDATE:
+            return "it has been marked as a duplicate of this one"
+        if not option.is_posted and (reason := self._reason_not_to_bring_up(option, match)):
+            return reason
+        if match.same_error and any(each.same_error for each in listed):
+            return "the comment already leads to that error"
+        is_weaker = bool(listed) and option.confidence < COMPANION_SHARE * listed[0].confidence
+        if is_weaker and self._request.purpose is not Purpose.UPDATE:
+            return "it is much weaker than the best match"
+        return "the comment is full" if len(listed) >= self._policy.max_matches else None
+
+    def _reason_not_to_bring_up(self, option: _Option, match: Match) -> str | None:
+        issue, candidate, lead = self._issue, option.candidate, self._model.entries[match.number]
+        if candidate and (candidate.entry is lead or not option.is_own):
+            if candidate.known_because:
+                return candidate.known_because
+        elif not cited_issues(f"{issue.title}\n{issue.body}", issue.url).isdisjoint(self._groups.members(lead.number)):
+            return "the reporter has already linked it"
+        elif lead.author == issue.author != GHOST:
+            return "it is the reporter's own earlier issue"
+        if not option.is_own and candidate and candidate.only_looks_alike:
+            return "its root error is a different one"
+        thread = self._threads(lead.number)
+        own = (each for each in (thread.comments if thread else ()) if each.author == issue.author != GHOST)
+        if any(issue.created_at - STILL_REMEMBERED < each.created_at < issue.created_at for each in own):
+            return "the reporter has lately written in that thread"
+        return None if match.same_error or option.is_own else self.lacks_substance(option.closest.number)
+
+
+def _strength(candidate: Candidate) -> tuple[bool, bool, float]:
+    return not candidate.known_because, candidate.error_suffices, candidate.confidence

@@ -1,0 +1,76 @@
+"""Whether a report belongs with the first report of an error, or shows signs of another trigger."""
+
+import numpy as np
+
+from models.errors import Error, same_error
+from models.errors.identity import UNMISTAKABLE
+from models.matching.entries import Entry, Traits
+from models.matching.features import DAY
+from models.matching.fields import Field, hash_terms
+from models.matching.model import LARGE_TRACKER, Model
+from models.matching.words import terms_of
+
+# Reports this close to the first are presumed to share its cause.
+SAME_PERIOD = 30 * DAY
+ALIKE_TOPICS = 0.2
+# Errors that are the same have roots that start or end alike.
+ANCHOR_WORDS = 3
+
+Anchor = tuple[str, ...]
+
+_NO_TRAITS = Traits([], False, [], False)
+
+
+def anchors_of(entry: Entry) -> set[Anchor]:
+    """Only reports with an anchor in common are ever compared."""
+    anchors: set[Anchor] = {("", symbol.lower()) for symbol in (entry.traits or _NO_TRAITS).symbols}
+    for root in entry.known_errors[:1]:
+        words = root.root.split()
+        anchors |= {(root.signature,), tuple(words[:ANCHOR_WORDS]), tuple(words[-ANCHOR_WORDS:])}
+    return anchors
+
+
+def shared_symbol(report: Entry, first: Entry) -> str | None:
+    """What a report with no error of its own names from the first report's."""
+    if report.known_errors or not first.known_errors:
+        return None
+    theirs = {symbol.lower() for symbol in (first.traits or _NO_TRAITS).symbols}
+    return next((symbol for symbol in (report.traits or _NO_TRAITS).symbols if symbol.lower() in theirs), None)
+
+
+def is_same_period(report: Entry, first: Entry) -> bool:
+    return abs(report.created - first.created) <= SAME_PERIOD
+
+
+def has_the_same_cause(report: Entry, first: Entry, model: Model) -> bool:
+    ours, theirs = report.known_errors, first.known_errors
+    if not (ours and theirs and same_error(ours[0], theirs[0])):
+        return False
+    is_telling = all(root.weight >= UNMISTAKABLE or root.frames for root in (ours[0], theirs[0]))
+    with_code = sum((each.traits or _NO_TRAITS).has_code for each in (report, first))
+    if (with_code or not is_telling) and _go_on_differently(ours, theirs):
+        return False
+    if len(model) < LARGE_TRACKER:  # where one error seldom has had two causes
+        return True
+    if is_same_period(report, first) and (is_telling or with_code < 2):
+        return True
+    # An error about the reporter's own code has as many triggers as there are programs.
+    return (is_telling and not with_code) or _likeness(
+        report, first, model, ours[0] if with_code else None
+    ) >= ALIKE_TOPICS
+
+
+def _go_on_differently(ours: tuple[Error, ...], theirs: tuple[Error, ...]) -> bool:
+    """Whether the shared error only heads another one, which is not shared."""
+    below = [[e for e in errors[1:3] if e.specific and not same_error(e, errors[0])] for errors in (ours, theirs)]
+    return all(below) and not any(same_error(one, other) for one in below[0] for other in below[1])
+
+
+def _likeness(report: Entry, first: Entry, model: Model, left_out: Error | None) -> float:
+    """The cosine of their titles and opening words."""
+    ignored = set(hash_terms({Field.LEAD: terms_of(left_out.chain)}).keys.tolist()) if left_out else set()
+    ours, theirs = (set((each.traits or _NO_TRAITS).topic) - ignored for each in (report, first))
+    shared, *lengths = (
+        float(np.sum(model.reports.idf_of(np.fromiter(keys, np.int32)) ** 2)) for keys in (ours & theirs, ours, theirs)
+    )
+    return shared and shared / float(np.sqrt(lengths[0] * lengths[1]))

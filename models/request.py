@@ -1,0 +1,24 @@
+"""Why a triage is asked for."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from models.verdict import Workaround
+
+
+class Purpose(Enum):
+    CHECK = auto()  # compare a text with every issue
+    ANSWER = auto()  # answer a new or edited report, from the issues that came before it
+    UPDATE = auto()  # bring a posted comment up to date: its problems are listed, and no others
+    INSIST = auto()  # someone has asked, so weak matches are listed if there are no strong ones
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    purpose: Purpose
+    posted: Collection[int] = ()  # the matches of the comment that is already there
+    may_quote: Callable[[Workaround], bool] = lambda _: True
+
+
+CHECK = Request(Purpose.CHECK)
