@@ -63,6 +63,7 @@ class Repository(Base):
     github_id: Mapped[Big | None] = mapped_column(unique=True)
     installation_id: Mapped[Big | None]
     revision: Mapped[int] = mapped_column(default=0)  # counts changes to its issues, so that a model can catch up
+    followed_revision: Mapped[int] = mapped_column(server_default="0")  # up to which its comments are known to be true
     switched_on_at: Mapped[datetime | None]  # its first webhook
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
@@ -142,6 +143,7 @@ class Answer(Base):
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
     state: Mapped[str] = mapped_column(server_default="unseen")  # see answer_states.py
     resumes: Mapped[str | None]  # the state to go back to, while it is requested or muted
+    new_error_at: Mapped[datetime | None]  # when the reporter brought an error that is yet to be looked up
     verdict: Mapped[dict[str, Any] | None]
     body: Mapped[str | None]  # the intended comment
     silence: Mapped[str | None]  # why it is not on GitHub
@@ -164,6 +166,7 @@ class Citation(Base):
     repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
     source: Mapped[Key]
     number: Mapped[Key]
+    digest: Mapped[str | None]  # of how the source's problem stood when the comment was last found true
 
 
 class Correction(Base):
@@ -245,6 +248,7 @@ class Job(Base):
     key: Mapped[str] = mapped_column(unique=True)
     kind: Mapped[str]
     lane: Mapped[str]
+    urgency: Mapped[int] = mapped_column(server_default="0")  # see jobs.Urgency
     repository_id: Mapped[RepositoryId | None] = mapped_column(index=True)
     account: Mapped[str | None]
     payload: Mapped[dict[str, Any]]
