@@ -1,6 +1,6 @@
 """Every command, and the help that is built from them."""
 
-from bot.commands import controls, duplicates, workarounds
+from bot.commands import controls, duplicates, open_reports, workarounds
 from bot.commands.registry import command
 from bot.github.roles import Role
 
@@ -16,4 +16,7 @@ def _help(*_: object) -> str:
     return help_table()
 
 
-COMMANDS = {each.name: each for each in (*duplicates.COMMANDS, *workarounds.COMMANDS, *controls.COMMANDS, _help)}
+COMMANDS = {
+    each.name: each
+    for each in (*duplicates.COMMANDS, *open_reports.COMMANDS, *workarounds.COMMANDS, *controls.COMMANDS, _help)
+}

@@ -46,7 +46,7 @@ def test_a_command_opens_a_line(body):
         "text <!--\n/duplicate #3\n-->",
         "<pre>\n\n/duplicate #3\n\n</pre>",
         "<blockquote>\n\n/duplicate #3\n\n</blockquote>",
-        "/duplicates #3",
+        "/duplicated #3",
         "/duplicate/file.txt",
         "/close",
         "/help",

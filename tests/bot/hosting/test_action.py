@@ -86,6 +86,18 @@ def test_duplicate_and_its_undoing_in_separate_runs(cached_action, repo):
     assert repo.answer(13) is None
 
 
+def test_duplicates_are_listed_and_closed_in_separate_runs(cached_action, repo):
+    for name in ("ann", "bo"):
+        repo.open(*WATCHER_REPORT, by=name)
+    cached_action(repo.say(3, "/duplicates", "triager"))
+    repo.open(*WATCHER_REPORT, by="late")
+    cached_action(closing := repo.say(3, "/duplicates close all", "triager"))
+    assert [repo.issues[number]["state"] for number in (13, 14, 15)] == ["closed", "closed", "open"]
+    repo.reopen(13)
+    cached_action(closing)
+    assert (repo.issues[13]["state"], len(repo.replies(3))) == ("open", 2)
+
+
 def test_retrain_by_command(action, repo):
     action(repo.say(3, "/retrain", "writer"))
     assert "is now in use" in repo.replies(3)[0]
