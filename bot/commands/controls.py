@@ -1,11 +1,14 @@
 """/retrain, and the /seenit commands that report on the bot or silence it."""
 
+from collections.abc import Iterator
+
+from bot.answering.alerts import heading, what_happened
 from bot.answering.context import Context
 from bot.clock import now
 from bot.commands.registry import Call, command
 from bot.github.remote import SETTINGS_PATH
 from bot.github.roles import Role
-from bot.store import answers, given_commands, issues, jobs, versions
+from bot.store import alerts, answers, given_commands, issues, jobs, versions
 from bot.store.answer_states import Transition
 from models.request import Purpose, Request
 from models.safe_markdown import code_span, inline_text, link, shortened
@@ -24,13 +27,15 @@ def retrain(context: Context, call: Call) -> None:
 
 @command("seenit status", "", Role.TRIAGE, explains=True)
 def status(context: Context, call: Call) -> str:
-    """Shows the model's age and record, and any mistake in the settings."""
+    """Shows any alerts, the model's age and record, and any mistake in the settings."""
     repository, config = context.repository, context.repository.config
     with context.database.read() as session:
         model = versions.find(session, repository.model_id)
         record, stored = answers.live_record(session, repository.id), issues.count(session, repository.id)
+        raised = alerts.shown(session, repository.id)
     age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
     lines = [
+        *_alert_lines(raised),
         f"Mode: {config.mode}, {config.eagerness}.",
         f"Model: {age}. Issues stored: {stored:,}.",
         f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
@@ -68,6 +73,13 @@ def mute(context: Context, call: Call) -> None:
 def unmute(context: Context, call: Call) -> None:
     """Lets seenit speak here again."""
     context.database.commit(answers.move, call.answer, Transition.UNMUTE)
+
+
+def _alert_lines(raised: list[alerts.Shown]) -> Iterator[str]:
+    for alert, url, _ in raised[: alerts.MOST_SHOWN]:
+        yield f"**{heading(alert)}:** {link(f'#{alert.lead}', url)}. {what_happened(alert)}"
+    if unshown := raised[alerts.MOST_SHOWN :]:
+        yield f"Further alerts: {len(unshown)}."
 
 
 def _evidence(match: Match) -> str:

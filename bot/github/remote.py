@@ -108,6 +108,18 @@ class Remote:
             return []
         return [((item.get("user") or {}).get("login", GHOST), item["content"]) for item in items]
 
+    def label_removals(self, number: int, name: str) -> list[datetime]:
+        """When that label was taken off the issue."""
+        try:
+            events = self._get_all(f"/issues/{number}/events")
+        except (NotFound, Gone, Moved):
+            return []
+        return [
+            datetime.fromisoformat(event["created_at"])
+            for event in events
+            if event["event"] == "unlabeled" and event["label"]["name"].casefold() == name.casefold()
+        ]
+
     def role(self, login: str) -> Role:
         try:
             # PyGithub's calls give only a custom role's name, not the role that it is based on.

@@ -92,6 +92,7 @@ class Config(_Section):
     never_suggest_labels: _Names = frozenset()
     ignore: Ignore = Ignore()
     label: str | None = Field(None, min_length=1, max_length=50)
+    surge_label: str | None = Field(None, min_length=1, max_length=50)
     opening: str | None = Field(None, max_length=1000)
     footer: str | None = Field(None, max_length=1000)
     error_patterns: _Patterns = ()

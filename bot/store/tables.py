@@ -183,6 +183,22 @@ class Correction(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class Alert(Base):
+    """A problem that the maintainers should look at now. It holds no issue text."""
+
+    __tablename__ = "alerts"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    lead: Mapped[Key]
+    kind: Mapped[str] = mapped_column(primary_key=True)  # see alerts.KINDS
+    people: Mapped[int]  # who reported it
+    began_at: Mapped[datetime]
+    lapses_at: Mapped[datetime]
+    regression_of: Mapped[int | None]
+    reports: Mapped[list[int]]  # by which the problem is found again when its lead changes or goes
+    labelled: Mapped[list[int]]  # the leads whose label has been seen to
+
+
 class KnownRole(Base):
     """What GitHub last said of someone whose posts do not show their role."""
 

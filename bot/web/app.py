@@ -14,6 +14,7 @@ from bot.service import Service
 from bot.settings.environment import reveal
 from bot.store import sign_ins
 from bot.web.access import access_routes, signing_key
+from bot.web.banner import add_banner
 from bot.web.filters import add_filters
 from bot.web.health import health_routes
 from bot.web.pages import Pages
@@ -57,6 +58,7 @@ def create_app(service: Service, wake: Callable[[], None] = lambda: None) -> Fla
         MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
     )
     add_filters(app.jinja_env)
+    add_banner(app, service)
     webhook = webhook_routes(service, secret, wake)
     CSRFProtect(app).exempt(webhook)
     for routes in (webhook, health_routes(service), access_routes(service), Pages(service).routes()):

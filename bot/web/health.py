@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 from bot.clock import now
 from bot.service import Service
 from bot.settings.environment import reveal
-from bot.store import DatabaseError, answers, jobs, repositories
+from bot.store import DatabaseError, alerts, answers, jobs, repositories
 
 STUCK_AFTER = timedelta(minutes=5)
 
@@ -57,6 +57,7 @@ class _StoreCollector(Collector):
         seen = GaugeMetricFamily("seenit_issues_answered", "Issues that were triaged", labels=["repository"])
         posted = GaugeMetricFamily("seenit_comments_posted", "Issues that got a comment", labels=["repository"])
         synced = GaugeMetricFamily("seenit_sync_age_seconds", "Time since the last whole sync", labels=["repository"])
+        raised = GaugeMetricFamily("seenit_alerts", "Problems with an alert", labels=["repository", "kind"])
         with self._service.database.read() as session:
             wait = jobs.longest_wait(session).total_seconds()
             yield GaugeMetricFamily("seenit_queue_wait_seconds", "Wait of the oldest due job", wait)
@@ -66,6 +67,9 @@ class _StoreCollector(Collector):
                 answered, commented = answers.totals(session, repository.id)
                 seen.add_metric([repository.name], answered)
                 posted.add_metric([repository.name], commented)
+                kinds = [each.alert.kind for each in alerts.shown(session, repository.id)]
+                for kind in alerts.KINDS:
+                    raised.add_metric([repository.name, kind], kinds.count(kind))
                 if repository.synced_at:
                     synced.add_metric([repository.name], (now() - repository.synced_at).total_seconds())
-        yield from (queue, seen, posted, synced)
+        yield from (queue, seen, posted, synced, raised)

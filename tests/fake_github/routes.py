@@ -205,15 +205,21 @@ def reactions(comment_id):
 
 @api.post(f"{R}/issues/<int:number>/labels")
 def add_labels(number):
-    names = request.json["labels"]
+    present = {label["name"] for label in g.repo.issues[number]["labels"]}
+    names = [name for name in request.json["labels"] if name not in present]
     g.repo.issues[number]["labels"] = [*g.repo.issues[number]["labels"], *({"name": name} for name in names)]
     return g.repo.issues[number]["labels"]
 
 
 @api.delete(f"{R}/issues/<int:number>/labels/<path:name>")
 def remove_label(number, name):
-    g.repo.issues[number]["labels"] = [label for label in g.repo.issues[number]["labels"] if label["name"] != name]
+    g.repo.drop_label(number, name)
     return g.repo.issues[number]["labels"]
+
+
+@api.get(f"{R}/issues/<int:number>/events")
+def issue_events(number):
+    return paged(g.repo.issue_events.get(number, []))
 
 
 @api.get(f"{R}/releases")

@@ -37,6 +37,7 @@ class Repository:
         self.closers = {}  # number -> the pull request or commit that closed it, as GraphQL gives it
         self.releases, self.tags = [], {}  # newest first; tag -> the commits that it holds
         self.commits = set()
+        self.issue_events = {}  # by number; only the removals of labels
         self.lock = threading.RLock()
 
     def json(self):
@@ -103,6 +104,15 @@ class Repository:
         self.closers.pop(number, None)
         self.duplicate_of.pop(number, None)
         return self.edit(number, "reopened", state="open", state_reason="reopened", closed_at=None)
+
+    def drop_label(self, number, name, days_ago=0.0):
+        self.issues[number]["labels"] = [label for label in self.issues[number]["labels"] if label["name"] != name]
+        removal = {"event": "unlabeled", "label": {"name": name}, "created_at": stamp(days_ago)}
+        self.issue_events.setdefault(number, []).append(removal)
+
+    def unlabel(self, number, name, days_ago=0.0):
+        self.drop_label(number, name, days_ago)
+        return self.edit(number, "unlabeled")
 
     def remove(self, number, action="deleted"):
         self.gone[number] = 410 if action == "deleted" else 301
