@@ -4,6 +4,7 @@ import gzip
 import json
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,26 @@ import click
 
 from bot.answering.pasted import pasted_report
 from bot.answering.wording import how_it_ended, render_comment, render_workaround
-from bot.cli.terminal import counted, json_option, open_repository, repo_option, say, say_json, show_markdown
+from bot.cli.known_issues_page import known_issues_page
+from bot.cli.terminal import (
+    counted,
+    json_option,
+    open_repository,
+    repo_option,
+    say,
+    say_json,
+    show_markdown,
+    since_time,
+)
+from bot.clock import now
 from bot.errors import UserError
 from bot.store import issues
-from models.problems.recurring import RecurringError
-from models.safe_markdown import code_span, link, shortened
-from models.verdict import Verdict, Workaround
+from bot.web.look_up import as_filed_in
+from bot.web.problem_wording import state_of, title_of, what_fixed_it
+from models.problems.recurring import RecurringError, Selection
+from models.safe_markdown import shortened
+from models.secrets import mask_secrets
+from models.verdict import Match, Verdict, Workaround
 from training_data.exports import looks_like_export, parse_export, read_export
 from training_data.github_json import MAX_NUMBER
 from training_data.records import Issue
@@ -35,7 +50,8 @@ def check(source: Path, repo: str | None, as_json: bool) -> None:
     With -, it reads standard input. It stores and posts nothing.
     """
     service, repository = open_repository(repo)
-    for issue in _reports_in(source):
+    for report in _reports_in(source):
+        issue = as_filed_in(repository, report, service)
         verdict = service.knowledge(repository).triage(issue)
         comment = render_comment(issue, verdict, repository.config)
         if as_json:
@@ -50,26 +66,34 @@ def check(source: Path, repo: str | None, as_json: bool) -> None:
 @click.option("--markdown", is_flag=True, help="Write a known-issues page.")
 @click.option("--min-issues", type=_COUNT, default=2, show_default=True, help="How often an error must recur.")
 @click.option("--limit", type=_COUNT, help="Show only this many errors.")
-def errors(repo: str | None, as_json: bool, markdown: bool, min_issues: int, limit: int | None) -> None:
-    """List the recurring errors, with their issues and best workaround."""
+@click.option("--open", "only_open", is_flag=True, help="Only problems whose lead is open.")
+@click.option("--since", metavar="TIME", help="Only problems reported since then, such as 2025-01-31.")
+def errors(
+    repo: str | None,
+    as_json: bool,
+    markdown: bool,
+    min_issues: int,
+    limit: int | None,
+    only_open: bool,
+    since: str | None,
+) -> None:
+    """List the recurring errors, with their lead and its fix or best workaround."""
     if as_json and markdown:
         raise UserError("Choose one of --json and --markdown")
+    selection = Selection(at_least=min_issues, only_open=only_open, since=None if since is None else since_time(since))
     service, repository = open_repository(repo)
-    found = service.knowledge(repository).recurring_errors(at_least=min_issues, limit=limit)
+    found = service.knowledge(repository).recurring_errors(selection, limit)
     if markdown:
-        say(f"# Known issues in {repository.name}")
-    for error in found:
-        if as_json:
+        say(known_issues_page(repository.name, found, repository.config, now()))
+    elif as_json:
+        for error in found:
             say_json(_error_json(error))
-        elif markdown:
-            say(_error_markdown(error))
-        else:
-            say(shortened(error.text, 300), bold=True)
-            say(f"    {_how_often(error)}: {' '.join(f'#{issue.number}' for issue in error.issues)}")
-            if error.workaround:
-                show_markdown(render_workaround(error.workaround))
-            say()
-    if not found:
+    else:
+        for error in found:
+            _show_error(error)
+    if not found and (only_open or since):
+        click.echo("No recurring error is left. Without --open and --since, there may be some.", err=True)
+    elif not found:
         click.echo(f"No error is the root of {min_issues} or more issues. `--min-issues 1` lists them all.", err=True)
 
 
@@ -107,7 +131,21 @@ def show_answer(issue: Issue, verdict: Verdict, comment: str | None) -> None:
     else:
         say(f"  seenit stays silent: {verdict.silence}.", fg="yellow")
         for match in (match for match in verdict.matches if match.confidence >= WORTH_SHOWING):
-            say(f"    #{match.number} {match.title} ({how_it_ended(match, verdict.created_at)})", dim=True)
+            reporters = f", from {match.earlier_reporters:,} reporters" if match.earlier_reporters > 1 else ""
+            say(f"    #{match.number} {match.title} ({how_it_ended(match, verdict.created_at)}){reporters}", dim=True)
+    say()
+
+
+def _show_error(error: RecurringError) -> None:
+    lead = error.lead
+    regression = f", may be a regression of #{lead.regression_of.number}" if lead.regression_of else ""
+    say(shortened(error.clean_text or error.text, 300), bold=True)
+    say(f"    #{lead.entry.number} {title_of(lead.entry)} ({state_of(error).lower()}{regression})")
+    say(f"    {_how_often(error)}: {' '.join(f'#{issue.number}' for issue in error.issues)}")
+    if fix := what_fixed_it(error):
+        show_markdown(fix)
+    elif error.workaround:
+        show_markdown(render_workaround(error.workaround))
     say()
 
 
@@ -126,16 +164,20 @@ def _reports_in(source: Path) -> Iterable[Issue]:
 
 
 def _verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
-    keys = ("number", "url", "title", "confidence", "same_error", "outcome", "left_out")
-    matches = [_attributes(match, keys) | {"confidence": round(match.confidence, 4)} for match in verdict.matches]
     return {
         "number": verdict.number,
         "errors": [{"text": text} for text in verdict.errors],
-        "matches": matches,
+        "matches": list(map(_match_json, verdict.matches)),
         "workarounds": list(map(_workaround_json, verdict.workarounds)),
         "comment": comment,
         "silence": None if comment else verdict.silence,
     }
+
+
+def _match_json(match: Match) -> dict[str, Any]:
+    keys = ("number", "url", "title", "same_error", "outcome", "left_out", "earlier_reporters", "may_be_regression")
+    fix = asdict(match.fix) if match.fix else None
+    return _attributes(match, keys) | {"confidence": round(match.confidence, 4), "fix": fix}
 
 
 def _workaround_json(found: Workaround) -> dict[str, Any]:
@@ -154,13 +196,12 @@ def _error_json(error: RecurringError) -> dict[str, Any]:
         "last_seen": error.last_seen.isoformat(),
         "issues": [issue.number for issue in error.issues],
         "workarounds": [_workaround_json(error.workaround)] if error.workaround else [],
+        "lead": error.lead.entry.number,
+        "title": mask_secrets(error.lead.entry.title),
+        "outcome": error.lead.entry.outcome,
+        "fix": asdict(error.fix) if error.fix else None,
+        "may_be_regression": error.lead.regression_of is not None,
     }
-
-
-def _error_markdown(error: RecurringError) -> str:
-    links = ", ".join(link(f"#{issue.number}", issue.url) for issue in error.issues)
-    workaround = f"\n\n{render_workaround(error.workaround)}" if error.workaround else ""
-    return f"\n## {code_span(shortened(error.text, 200))}\n\n{_how_often(error)}: {links}{workaround}"
 
 
 def _how_often(error: RecurringError) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import click
@@ -45,6 +46,16 @@ def repository_name(text: str) -> str | None:
     """From OWNER/NAME, or from the repository's address."""
     found = _NAME.fullmatch(text.strip())
     return found[1] if found and not found[1].startswith(("./", "../")) else None
+
+
+def since_time(text: str) -> datetime:
+    """The value of `--since`. It is in UTC unless it says otherwise."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        advice = "write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
+        raise UserError(f"--since {text}: {advice}") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 @contextmanager

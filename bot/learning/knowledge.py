@@ -13,7 +13,7 @@ from bot.store.tables import Repository
 from models.matching.model import Model
 from models.policy import Corrections
 from models.problems.problem import Problems
-from models.problems.recurring import RecurringError, recurring_errors
+from models.problems.recurring import RecurringError, Selection, recurring_errors
 from models.request import CHECK, Request
 from models.triage import triage
 from models.verdict import Verdict, Workaround
@@ -54,12 +54,10 @@ class Knowledge:
         with self._model() as model:
             return model.groups(corrected).members(number)
 
-    def recurring_errors(
-        self, *, at_least: int = 2, search: str = "", limit: int | None = None
-    ) -> list[RecurringError]:
+    def recurring_errors(self, selection: Selection, limit: int | None = None) -> list[RecurringError]:
         corrected = self.corrections()
         with self._model() as model:
-            found = recurring_errors(model, self.thread, corrected, at_least=at_least, search=search)
+            found = recurring_errors(model, self.thread, corrected, selection)
             return list(islice(found, limit))
 
     @contextmanager

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.answering.wording import as_read, how_it_ended
+from bot.web.problem_wording import state_of, title_of, what_fixed_it
 from models.safe_markdown import block_quote, shortened
 from models.secrets import mask_secrets
 
@@ -26,6 +27,10 @@ def add_filters(environment: Environment) -> None:
         shortened=shortened,
         masked=mask_secrets,
         ended=how_it_ended,
+        inline=lambda markdown: Markup(_RENDERER.renderInline(markdown)),
+        title_of=title_of,
+        state_of=state_of,
+        what_fixed_it=what_fixed_it,
     )
 
 

@@ -12,6 +12,8 @@ from bot.service import Service
 from bot.store import answers, corrections, issues, jobs, repositories, versions
 from bot.store.tables import Repository
 from bot.web.access import guard
+from bot.web.look_up import as_filed_in
+from models.problems.recurring import Selection
 from models.request import Purpose, Request
 
 PAGE_SIZE = 25
@@ -76,15 +78,16 @@ class Pages:
 
     def errors(self, repository_id: int) -> ResponseReturnValue:
         repository, search = self._repository(repository_id), request.args.get("q", "").strip()[:200]
-        found = self._service.knowledge(repository).recurring_errors(search=search, limit=ERRORS_SHOWN)
+        selection = Selection(search=search, only_open=request.args.get("show") == "open")
+        found = self._service.knowledge(repository).recurring_errors(selection, ERRORS_SHOWN)
         until = max((error.last_seen for error in found), default=now())
         return render_template(
-            "errors.html", repository=repository, errors=found, search=search, until=until, limit=ERRORS_SHOWN
+            "errors.html", repository=repository, errors=found, selection=selection, until=until, limit=ERRORS_SHOWN
         )
 
     def check(self, repository_id: int) -> ResponseReturnValue:
         repository, text = self._repository(repository_id), request.form.get("text", "")
-        report = pasted_report(text)
+        report = as_filed_in(repository, pasted_report(text), self._service)
         verdict = self._service.knowledge(repository).triage(report, Request(Purpose.INSIST)) if text.strip() else None
         comment = render_comment(report, verdict, repository.config) if verdict else None
         return render_template("check.html", repository=repository, text=text, verdict=verdict, comment=comment)

@@ -1,51 +1,122 @@
-"""The errors that a tracker sees again and again."""
+"""The problems with an error that a tracker sees again and again."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
+from models.errors import shared_root
+from models.matching.entries import Entry
 from models.matching.later_logs import with_later_logs
 from models.matching.model import Model
 from models.policy import NO_CORRECTIONS, Corrections
 from models.problems.offers import Threads
-from models.problems.problem import Problems
+from models.problems.personal import common_error
+from models.problems.problem import Lead, Problems, Reports
 from models.secrets import mask_secrets
-from models.verdict import Workaround
-from training_data.records import Issue
+from models.verdict import Fix, Workaround
+from training_data.records import GHOST
+
+WORDINGS_COMPARED = 7
 
 
 @dataclass(frozen=True, slots=True)
 class RecurringError:
     text: str  # as its latest reporter wrote it
-    issues: tuple[Issue, ...]  # oldest first
-    workaround: Workaround | None
+    clean_text: str  # what its reporters have in common, without personal values. It can be empty
+    issues: tuple[Entry, ...]  # oldest first
+    lead: Lead
+    workarounds: tuple[Workaround, ...]  # best first
+
+    @property
+    def is_open(self) -> bool:
+        return self.lead.entry.outcome == "open"
+
+    @property
+    def fix(self) -> Fix | None:
+        return self.lead.fix if self.lead.entry.outcome == "completed" else None
+
+    @property
+    def reports_since_closing(self) -> int:
+        return sum(entry.created > self.lead.entry.closed for entry in self.issues)
+
+    @property
+    def workaround(self) -> Workaround | None:
+        return self.workarounds[0] if self.workarounds else None
+
+    @property
+    def filing_times(self) -> list[datetime]:
+        return list(map(_filed, self.issues))
 
     @property
     def first_seen(self) -> datetime:
-        return self.issues[0].created_at
+        return _filed(self.issues[0])
 
     @property
     def last_seen(self) -> datetime:
-        return self.issues[-1].created_at
+        return _filed(self.issues[-1])
 
     def trend(self, until: datetime, months: int = 12) -> list[int]:
         """Reports in each of the last months."""
-        ages = [(until.year - i.created_at.year) * 12 + until.month - i.created_at.month for i in self.issues]
+        ages = [(until.year - filed.year) * 12 + until.month - filed.month for filed in self.filing_times]
         return [ages.count(age) for age in reversed(range(months))]
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Selection:
+    at_least: int = 2  # reports
+    search: str = ""  # words, each in the error or in the lead's title
+    only_open: bool = False
+    since: datetime | None = None  # last reported then or later
+
+
+ALL_THAT_RECUR = Selection()
+
+
 def recurring_errors(
-    model: Model, threads: Threads, corrections: Corrections = NO_CORRECTIONS, *, at_least: int = 2, search: str = ""
+    model: Model, threads: Threads, corrections: Corrections = NO_CORRECTIONS, selection: Selection = ALL_THAT_RECUR
 ) -> Iterator[RecurringError]:
-    """Most frequent first. Threads are read only as far as the caller goes."""
-    wanted, problems = search.lower().split(), Problems(model, threads, corrections)
-    with_error = (each for each in problems.every() if len(each) >= at_least and any(e.known_errors for e in each))
-    for reports in sorted(with_error, key=lambda each: (len(each), each[-1].created), reverse=True):
-        latest = threads(next(entry.number for entry in reversed(reports) if entry.known_errors))
-        latest = latest and with_later_logs(latest, model.errors_in)
-        errors = model.errors_in(latest.title, latest.body) if latest else []
-        text = mask_secrets(errors[0].text) if errors else ""
-        if text and all(word in text.lower() for word in wanted):
-            issues = tuple(filter(None, (threads(entry.number) for entry in reports)))
-            workarounds = problems.workarounds(reports, problems.present_lead(reports).entry)
-            yield RecurringError(text, issues, workarounds[0] if workarounds else None)
+    """Most frequent first. Threads are read only as far as the caller goes, and only a few for each problem."""
+    wanted, problems = selection.search.lower().split(), Problems(model, threads, corrections)
+    selected = (reports for reports in problems.every() if _is_selected(reports, selection))
+    for reports in sorted(selected, key=lambda each: (len(each), each[-1].created), reverse=True):
+        lead = problems.present_lead(reports)
+        if selection.only_open and lead.entry.outcome != "open":
+            continue
+        typical = _with_the_commonest_error(reports, lead.entry)
+        if not (texts := _wordings(typical, reports, model, threads)):
+            continue
+        # The error of one duplicate alone says little about the problem, and has nothing to be compared with.
+        clean_text = common_error(texts) if len(texts) > 1 or typical is lead.entry else ""
+        if all(word in f"{texts[0]} {clean_text} {lead.entry.title}".lower() for word in wanted):
+            workarounds = tuple(problems.workarounds(reports, lead.entry))
+            yield RecurringError(texts[0], clean_text, tuple(reports), lead, workarounds)
+
+
+def _is_selected(reports: Reports, selection: Selection) -> bool:
+    is_recent = selection.since is None or _filed(reports[-1]) >= selection.since
+    return len(reports) >= selection.at_least and is_recent and any(entry.known_errors for entry in reports)
+
+
+def _with_the_commonest_error(reports: Reports, lead: Entry) -> Entry:
+    """Marks can join reports of different errors."""
+    with_error = [entry for entry in reports if entry.known_errors]
+    roots = Counter(entry.known_errors[0].root for entry in with_error)
+    return max(with_error, key=lambda entry: (roots[entry.known_errors[0].root], entry is lead))
+
+
+def _wordings(typical: Entry, reports: Reports, model: Model, threads: Threads) -> list[str]:
+    """The error of `typical` as different people wrote it, newest first."""
+    sharing = [each for each in reports if each is typical or shared_root(each.known_errors, typical.known_errors)]
+    by_author = {each.url if each.author == GHOST else each.author: each for each in sharing}
+    compared = sorted(by_author.values() if len(by_author) > 1 else sharing, key=_filed, reverse=True)
+    texts = []
+    for issue in filter(None, (threads(entry.number) for entry in compared[:WORDINGS_COMPARED])):
+        issue = with_later_logs(issue, model.errors_in)
+        if errors := model.errors_in(issue.title, issue.body):
+            texts.append(mask_secrets((shared_root(errors, typical.known_errors) or errors[0]).text))
+    return texts
+
+
+def _filed(entry: Entry) -> datetime:
+    return datetime.fromtimestamp(entry.created, UTC)

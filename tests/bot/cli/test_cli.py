@@ -72,7 +72,7 @@ def test_check_takes_a_pasted_log(seenit, encoding):
 @pytest.mark.usefixtures("imported")
 def test_errors_and_workarounds(seenit):
     assert [row["issues"] for row in rows(seenit("errors", "--json"))] == [[9, 11], [3, 7]]
-    assert seenit("errors", "--markdown").stdout.count("\n## `Error: starting") == 2
+    assert seenit("errors", "--markdown").stdout.count("\n`Error: starting") == 2
     assert "2 issues, first seen" in seenit("errors").stdout
     none, one = rows(seenit("workarounds", 4, 3, "--json"))
     assert (none["workarounds"], one["workarounds"][0]["confirmed"]) == ([], 2)

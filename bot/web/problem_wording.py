@@ -1,0 +1,62 @@
+"""What the pages, the terminal and the known-issues page say of a problem as a whole."""
+
+from datetime import datetime, timedelta
+
+from models.matching.entries import Entry
+from models.problems.personal import impersonal_title
+from models.problems.recurring import RecurringError
+from models.safe_markdown import as_shown, code_span, link
+from models.workarounds.outside_code import OPAQUE, brought_in
+from models.workarounds.safety import links_to_download
+
+MAX_TITLE_LENGTH = 256
+LATELY = timedelta(days=90)
+
+_STATES = {
+    "open": "Open",
+    "completed": "Closed",
+    "not_planned": "Closed as not planned",
+    "stale": "Closed as stale",
+    "duplicate": "Closed as a duplicate",
+}
+
+
+def title_of(issue: Entry) -> str:
+    """As plain text. Anyone can write a title, so one that could be bait is left out."""
+    title = impersonal_title(issue.title)[:MAX_TITLE_LENGTH].strip()
+    shown = as_shown(title)
+    is_bait = OPAQUE in brought_in(shown, issue.url) or links_to_download(shown, issue.url)
+    return "(title not shown)" if is_bait else title or "(no title)"
+
+
+def state_of(problem: RecurringError) -> str:
+    return "Fixed" if problem.fix else _STATES[problem.lead.entry.outcome]
+
+
+def what_fixed_it(problem: RecurringError) -> str | None:
+    """In Markdown."""
+    if not (fix := problem.fix):
+        return None
+    repository = problem.lead.entry.url.rpartition("/issues/")[0]
+    by = f" by {link(f'#{fix.pull_request}', f'{repository}/pull/{fix.pull_request}')}" if fix.pull_request else ""
+    upgrade = f" in {code_span(fix.version)}. Upgrade to that version or a later one" if fix.version else ""
+    return f"Fixed{by}{upgrade}."
+
+
+def how_often(problem: RecurringError, today: datetime) -> str:
+    first, last = (f"{moment:%B %Y}" for moment in (problem.first_seen, problem.last_seen))
+    period = f"in {last}" if first == last else f"from {first} to {last}"
+    return f"Reported {times(len(problem.issues))} {period}: {_trend(problem, today)}."
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def _trend(problem: RecurringError, today: datetime) -> str:
+    ages = [max(today - filed, timedelta()) // LATELY for filed in problem.filing_times]
+    lately, before = ages.count(0), ages.count(1)
+    recent = f"{lately or 'none'} in the last {LATELY.days} days"
+    if lately == before or lately == len(ages):
+        return recent
+    return f"{recent}, {'up' if lately > before else 'down'} from {before or 'none'} in the {LATELY.days} before"
