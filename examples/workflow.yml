@@ -12,14 +12,16 @@ on:
 
 permissions:
   issues: write
-  contents: read # for .github/seenit.yml
+  contents: read # for .github/seenit.yml, and the release that holds a fix
+  pull-requests: read # for the one that closed an issue
 
 jobs:
   seenit:
-    # Not for pull requests, nor for a new comment that cannot hold a command.
+    # Not for pull requests, nor for a new comment that is neither the reporter's nor a command.
     if: >-
       !github.event.issue.pull_request &&
-      (github.event_name != 'issue_comment' || github.event.action == 'edited' || contains(github.event.comment.body, '/'))
+      (github.event_name != 'issue_comment' || github.event.action == 'edited' ||
+      github.event.comment.user.id == github.event.issue.user.id || contains(github.event.comment.body, '/'))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     # Runs on one issue take turns, so that two can never both post.

@@ -1,4 +1,7 @@
+import itertools
+import json
 import os
+import shutil
 import uuid
 
 import pytest
@@ -10,7 +13,7 @@ from bot.cli import seenit as seenit_command
 from bot.clock import now
 from bot.settings.environment import load_settings
 from tests.fake_github import FakeGitHub
-from tests.harness import SECRET, Bot, Process, clean_environment
+from tests.harness import SCHEDULE, SECRET, Bot, Process, clean_environment
 from training_data import sample
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -108,6 +111,29 @@ def seenit():
         result = CliRunner().invoke(seenit_command, list(map(str, arguments)), input=stdin, catch_exceptions=False)
         assert (result.exit_code != 0) == fails, result.output
         return result
+
+    return run
+
+
+@pytest.fixture
+def action(seenit, github, repo, tmp_path, monkeypatch):
+    runs, cache = itertools.count(), tmp_path / "cache"
+
+    def run(event, fails=False):
+        home, file = tmp_path / f"run-{next(runs)}", tmp_path / "event.json"
+        if cache.exists():
+            shutil.copytree(cache, home)
+        file.write_text(json.dumps({key: value for key, value in event.payload.items() if key != "installation"}))
+        variables = {"EVENT_PATH": file, "EVENT_NAME": event.name, "TOKEN": github.actions_token, "API_URL": github.url}
+        for name, value in (variables | {"REPOSITORY": repo.name}).items():
+            monkeypatch.setenv(f"GITHUB_{name}", str(value))
+        monkeypatch.setenv("SEENIT_HOME", str(home))
+        monkeypatch.setenv("SEENIT_WRITE_INTERVAL", "0")
+        result = seenit("action", fails=fails)
+        if event is SCHEDULE:
+            shutil.rmtree(cache, ignore_errors=True)
+            shutil.copytree(home, cache)
+        return result.stderr if fails else result.stdout
 
     return run
 

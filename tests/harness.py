@@ -21,7 +21,9 @@ from bot.store.tables import Account, Job
 from bot.web.app import create_app
 from bot.web.webhook import signature_of
 from bot.work.runner import drain
+from tests.fake_github.state import Event
 
+SCHEDULE = Event("schedule", {"schedule": "0 3 * * *"})
 SECRET = "a fictional webhook secret"
 WATCHER_ERROR = "Error: starting watcher: watch /opt/site: ENOSPC: System limit for number of file watchers reached"
 WATCHER_REPORT = ("Preview is dead", f"It ends with:\n\n```\n{WATCHER_ERROR}\n```")

@@ -18,15 +18,20 @@ def new_issues(today: datetime) -> list[dict[str, Any]]:
     return [_issue(entry, today) for entry in _sample()["new"]]
 
 
+def release_day(today: datetime) -> list[dict[str, Any]]:
+    """Reports of one regression. A maintainer answers the first when all are in."""
+    return [_issue(entry, today, comments_apart=timedelta(0)) for entry in _sample()["release_day"]]
+
+
 def _sample() -> Any:
     return yaml.safe_load(files(__package__).joinpath("sample.yml").read_text(encoding="utf-8"))
 
 
-def _issue(entry: dict[str, Any], today: datetime) -> dict[str, Any]:
+def _issue(entry: dict[str, Any], today: datetime, comments_apart: timedelta = timedelta(days=1)) -> dict[str, Any]:
     number, filed = entry["number"], today - timedelta(days=entry.get("days_ago", 0))
     url = f"https://git.example.com/{REPOSITORY}/issues/{number}"
     comments = [
-        _post(comment, post_id, filed + timedelta(days=post_id % 100), f"{url}#issuecomment-{post_id}")
+        _post(comment, post_id, filed + comments_apart * (post_id % 100), f"{url}#issuecomment-{post_id}")
         for post_id, comment in enumerate(entry.get("comments", ()), number * 100 + 1)
     ]
     closed_at = filed + timedelta(days=len(comments)) if "closed" in entry else None

@@ -118,3 +118,33 @@ new:
     by: gecko
     title: Export a site as an EPUB book
     body: I would love to read our handbook on an e-reader, with one chapter for each section.
+release_day:
+  - number: 16
+    by: heron
+    title: Builds fail since 3.0.0
+    body: |
+      Every build of our site stops at the same place:
+
+          Error: rendering layouts: partial cache key collides with reserved name "_shell"
+    comments:
+      - by: maintainer
+        body: "Sorry about this. As a workaround, set `partial_cache: false` in `teapot.yml` until the next release."
+  - number: 17
+    by: vole
+    title: CI went red overnight
+    body: 'We changed nothing. The log ends with `Error: rendering layouts: partial cache key collides with reserved name "_shell"`'
+  - number: 18
+    by: newt
+    title: Help
+    body: |
+      My blog will not publish.
+
+          [build] Error: rendering layouts: partial cache key collides with reserved name "_shell"
+  - number: 19
+    by: skink
+    title: Is my theme broken?
+    body: |
+      ```
+      09:14:02 INFO loading theme
+      Error: rendering layouts: partial cache key collides with reserved name "_shell"
+      ```

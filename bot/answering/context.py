@@ -19,6 +19,10 @@ class Context:
     dry_because: str | None  # why nothing may be written to GitHub
     may_explain: bool  # even when it runs dry only for want of its settings, it may say so to a maintainer who asks
 
+    @property
+    def is_still_reading(self) -> bool:
+        return self.remote.has_credentials and not (self.repository.synced_at or self.repository.model_id)
+
 
 def open_context(mirror: Mirror, knowledge: Knowledge, dry_run: bool) -> Context:
     is_readable = not mirror.remote.has_credentials or mirror.refresh_settings()

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.answering.context import Context
-from bot.answering.silence import reason_not_to_start
+from bot.answering.silence import is_asking_again, reason_not_to_start
 from bot.answering.wording import render_comment
+from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
-from bot.ingest.marker import Marker, read_marker
+from bot.ingest.marker import read_marker
 from bot.store.answer_states import SILENCE, State
 from bot.store.tables import Answer
 from models.request import Purpose, Request
@@ -25,18 +26,28 @@ class Draft:
 
 
 def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
-    posted, repository = read_marker(answer.posted_body), context.repository
-    purpose = _purpose(issue, answer, posted)
-    request = Request(purpose, posted.matches if posted else (), partial(_may_quote, answer.posted_body, purpose))
-    verdict = context.knowledge.triage(issue, request)
-    if posted and purpose is Purpose.UPDATE:
-        verdict = replace(verdict, unsure=posted.unsure)
+    said, repository = what_was_said(context, answer), context.repository
+    posted = read_marker(said)
+
+    def triage(purpose: Purpose) -> Verdict:
+        request = Request(purpose, posted.matches if posted else (), partial(_may_quote, said, purpose))
+        verdict = context.knowledge.triage(issue, request)
+        return replace(verdict, unsure=posted.unsure) if posted and purpose is Purpose.UPDATE else verdict
+
+    # Only /similar, the reporter's edit or their new error opens the question again.
+    if answer.state == State.REQUESTED:
+        verdict = triage(Purpose.INSIST)
+    elif not posted or posted.text_digest != issue.text_digest:
+        verdict = triage(Purpose.ANSWER)
+    elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).listed):
+        verdict = triage(Purpose.UPDATE)
     is_unasked_start = not posted and answer.state != State.REQUESTED
     if reason := SILENCE.get(answer.state) or (is_unasked_start and reason_not_to_start(context, issue, answer)):
         return Draft(verdict.silenced(reason), None, reason)
     body = render_comment(issue, verdict, repository.config)
-    is_still_reading = context.remote.has_credentials and not (repository.synced_at or repository.model_id)
-    silence = "seenit is still reading this repository, and will look again" if is_still_reading else verdict.silence
+    silence = (
+        "seenit is still reading this repository, and will look again" if context.is_still_reading else verdict.silence
+    )
     return Draft(verdict, body, None if body else silence)
 
 
@@ -51,6 +62,7 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
         named = quoted | {match.number for match in current.verdict.listed}
         changed = [context.mirror.refresh_issue(number) for number in sorted(named - seen_issues)]
         changed += [context.mirror.refresh_comments(number) for number in sorted(quoted - seen_threads)]
+        changed += [learn_fix(context.mirror, m.number) for m in current.verdict.listed if m.number not in seen_issues]
         changed.append(_ask_about_people(context, issue, current.verdict, named - seen_issues))
         for workaround in current.verdict.workarounds:
             if workaround.downvoted and workaround.url not in seen_votes:
@@ -65,11 +77,9 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     return current
 
 
-def _purpose(issue: Issue, answer: Answer, posted: Marker | None) -> Purpose:
-    """Only the reporter's edit or /similar opens the question again. Any other change just updates what is listed."""
-    if answer.state == State.REQUESTED:
-        return Purpose.INSIST
-    return Purpose.UPDATE if posted and posted.text_digest == issue.text_digest else Purpose.ANSWER
+def what_was_said(context: Context, answer: Answer) -> str | None:
+    """In a dry run, the draft stands for the comment."""
+    return (answer.body if context.dry_because else None) or answer.posted_body
 
 
 def _ask_about_people(context: Context, issue: Issue, verdict: Verdict, named: set[int]) -> bool:

@@ -36,6 +36,8 @@ def answer_issue(context: Context, number: int) -> Answer | None:
     if not context.dry_because:
         _publish(context, answer, intended)
         _label(context, answer)
+    if answer.new_error_at and not context.is_still_reading:
+        context.database.commit(answers.settle_new_error, answer)
     if answer.state == State.REQUESTED:
         transition = Transition.SERVE_REQUEST if intended.body else Transition.DROP_REQUEST
         context.database.commit(answers.move, answer, transition)

@@ -1,16 +1,23 @@
 """The reasons not to start a comment, whatever the matches are. Each is a clause for a maintainer."""
 
+import re
+
 from bot.answering.context import Context
 from bot.clock import now
 from bot.store.answer_states import State
 from bot.store.answers import MAX_AGE
 from bot.store.tables import Answer
+from models.workarounds import find_workarounds
+from training_data.links import cited_issues
 from training_data.people import is_bot
 from training_data.records import GHOST, Comment, Issue
 
+# "Run it with --verbose and paste the output" reads like advice, and is a question.
+_ASKS_FOR_MORE = re.compile(r"(?i)\b(?:paste|post|share|attach|send|provide|show|upload|include)\b")
+
 
 def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str | None:
-    ignore = context.repository.config.ignore
+    ignore, asks_again = context.repository.config.ignore, is_asking_again(issue, answer)
     is_unreadable = context.may_explain and context.dry_because  # then the draft is worth having
     obeys_only = context.repository.config.mode == "commands-only" and not is_unreadable
     reasons = {
@@ -19,8 +26,9 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
         "the issue is locked": issue.locked,
         "the issue is closed": not issue.is_open,
         "a bot filed it": is_bot(issue),
-        "the issue is over two days old": now() - issue.created_at > MAX_AGE,
-        "a maintainer has already answered": any(_is_an_answer(comment, issue) for comment in issue.comments),
+        "a maintainer has already pointed to the answer": bool(answer.new_error_at) and not asks_again,
+        "the issue is over two days old": not asks_again and now() - issue.created_at > MAX_AGE,
+        "a maintainer has already answered": not asks_again and any(_is_an_answer(c, issue) for c in issue.comments),
         "the settings ignore its author": issue.author.casefold() in ignore.authors,
         "the settings ignore one of its labels": any(label.casefold() in ignore.labels for label in issue.labels),
     }
@@ -30,6 +38,19 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
     if may_ask and context.remote.role(issue.author).name.lower() in ignore.roles:
         return "the settings ignore its author's role"
     return "seenit did not see it being filed" if answer.state == State.UNSEEN else None
+
+
+def is_asking_again(issue: Issue, answer: Answer) -> bool:
+    """Whether the reporter has brought a new error, and no maintainer has named an issue or a workaround."""
+    if not answer.new_error_at:
+        return False
+    said = [each for each in issue.comments if each.by_maintainer and each.author != issue.author and not is_bot(each)]
+    advice = {workaround.url for workaround in find_workarounds(issue)} if said else set()
+    return not any(
+        cited_issues(each.body, issue.url) - {issue.number}
+        or (each.url in advice and not _ASKS_FOR_MORE.search(each.body))
+        for each in said
+    )
 
 
 def _is_an_answer(comment: Comment, issue: Issue) -> bool:

@@ -1,5 +1,6 @@
 """The comment that seenit posts on an issue."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -22,6 +23,7 @@ OPENING = "This may already be reported:"
 UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
 _FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
 FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
+_TALLY = re.compile(r"(?<=, confirmed by) \d+ (?:person|people)|\n  [\d,]+ others reported it before you\.")
 
 
 def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
@@ -46,6 +48,11 @@ def known_issues_in(issue: Issue, config: Config) -> list[KnownIssue]:
 def as_read(body: str) -> str:
     """The comment without the HTML that only GitHub understands."""
     return without_marker(body).replace(FOOTER, _FOOTER_TEXT).strip()
+
+
+def without_tallies(body: str) -> str:
+    """A comment is not worth editing only because more people have joined in."""
+    return _TALLY.sub("", body)
 
 
 def render_workaround(workaround: Workaround) -> str:
@@ -101,7 +108,7 @@ def _what_it_means(match: Match, filed: datetime) -> str | None:
 
 def _matches(verdict: Verdict) -> Iterator[str]:
     for match in verdict.listed:
-        title = inline_text(_fit_title(match))
+        title = inline_text(unless_bait(mask_secrets(visible(match.title)), match.url))
         yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
         if match.shared_error:
             holder = f" as its duplicate {_sibling_link(match, 'issues', match.error_in)}" if match.error_in else ""
@@ -112,11 +119,10 @@ def _matches(verdict: Verdict) -> Iterator[str]:
             yield f"  {match.earlier_reporters:,} others reported it before you."
 
 
-def _fit_title(match: Match) -> str:
+def unless_bait(title: str, url: str) -> str:
     """Anyone can write a title, and change it after it has been listed."""
-    title = mask_secrets(visible(match.title))[:MAX_TITLE_LENGTH]
-    is_bait = OPAQUE in brought_in(shown := as_shown(title), match.url) or links_to_download(shown, match.url)
-    return "(title not shown)" if is_bait else title
+    shown = as_shown(title := title[:MAX_TITLE_LENGTH])
+    return "(title not shown)" if OPAQUE in brought_in(shown, url) or links_to_download(shown, url) else title
 
 
 def _sibling_link(match: Match, kind: str, number: int) -> str:

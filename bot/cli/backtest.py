@@ -1,14 +1,13 @@
 """`seenit backtest`."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
 from bot.answering.wording import render_comment
 from bot.cli.ingest import sync_with_progress
-from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, watched
+from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, since_time, watched
 from bot.errors import UserError
 from bot.service import Service
 from bot.settings.environment import load_settings
@@ -35,7 +34,7 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
 
     A path is an export, and needs no import. OWNER/NAME is synced from GitHub first. Nothing is posted.
     """
-    start = _time(since) if since else None
+    start = since_time(since) if since else None
     for output in filter(None, (predictions, html)):
         if not output.parent.is_dir() or output.is_dir() or output.resolve() == Path(source).resolve():
             raise UserError(f"Cannot write to {output}: name a new file in a folder that exists")
@@ -51,15 +50,6 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
     if html:
         html.write_text(html_report(name, tracker, rows, card, config), encoding="utf-8", errors="replace")
         click.echo(f"The report is in {html}.", err=True)
-
-
-def _time(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text.strip().upper())
-    except ValueError:
-        advice = "write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
-        raise UserError(f"--since {text}: {advice}") from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _tracker(source: str) -> tuple[str, list[Issue], Config]:

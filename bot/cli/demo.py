@@ -10,6 +10,8 @@ from bot.cli.terminal import say
 from bot.hosting.demo import run_demo
 from bot.hosting.processes import listen, port_of
 from bot.store import answers
+from bot.store.tables import Answer
+from training_data.records import Issue
 from training_data.sample import REPOSITORY
 
 
@@ -25,8 +27,11 @@ def demo(web: bool, port: int) -> None:
         new = len(result.answered)
         say(f"{REPOSITORY} is a fictional tracker with {result.earlier} issues. {new} new ones arrive.\n")
         for issue, answer in result.answered:
-            if verdict := answers.verdict_of(answer):
-                show_answer(issue, verdict, answer.body)
+            _show(issue, answer)
+        (first, _), *later = result.release_day
+        say(f"Then a release breaks something, and {len(later) + 1} people report it.", bold=True)
+        say(f"A maintainer answers #{first.number}, and seenit edits its comments on the others. Here is the last:\n")
+        _show(*later[-1])
         say("Try your own repository. It needs a token in GH_TOKEN, and posts nothing:\n", bold=True)
         say("    seenit backtest OWNER/NAME --html report.html\n")
         if web:
@@ -37,3 +42,8 @@ def demo(web: bool, port: int) -> None:
                 click.launch(address)
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             server.run()
+
+
+def _show(issue: Issue, answer: Answer) -> None:
+    if verdict := answers.verdict_of(answer):
+        show_answer(issue, verdict, answer.body)

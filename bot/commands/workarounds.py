@@ -6,8 +6,7 @@ from datetime import timedelta
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal, command
 from bot.github.roles import Role
-from bot.ingest import threads
-from bot.store import answers, corrections
+from bot.store import answers, citations, corrections, jobs
 from bot.store.corrections import Kind
 from models.workarounds.objections import is_risky
 from training_data.links import cited_issues
@@ -66,7 +65,8 @@ def _record(context: Context, call: Call, kind: Kind, number: int, url: str, tex
     group, given = context.knowledge.group_of(number), call.given
     with context.database.write() as session:
         corrections.record(session, given.repository_id, kind, number, url, given.author, text=text, at=given.given_at)
-        threads.update_comments_citing(session, context.repository, group)
+        concerned = citations.citing if kind == "ban" else citations.still_open
+        jobs.add_edits(session, context.repository, concerned(session, given.repository_id, group))
 
 
 def _linked_post(context: Context, call: Call, link: re.Match[str]) -> tuple[int, Post]:

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
+from bot.answering.alerts import update_alerts
 from bot.answering.reactions import poll_reactions
 from bot.answering.wording import as_read
 from bot.clock import now
@@ -23,13 +24,14 @@ from bot.ingest.sync import sync, take_in_listed
 from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
 from bot.store import answers, given_commands, jobs, repositories
-from bot.store.tables import Repository
+from bot.store.tables import Job, Repository
 from bot.work.runner import run
 
 HOURLY_LIMIT = 1000  # for all of the repository's workflows together
 REQUESTS_FOR_AN_EVENT = 120
 REQUESTS_FOR_A_SCHEDULED_RUN = 700
 REQUESTS_KEPT_FOR_ANSWERING = 60
+REQUESTS_FOR_AN_EDIT = 8
 PATIENCE = timedelta(minutes=3)
 
 
@@ -63,7 +65,7 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
     event = parse_event(name, payload) if name in ("issues", "issue_comment") else None
     if event and event.is_pull_request:
         return "Nothing to do: this is a pull request."
-    repository = open_cache(service, repository_name, event)
+    started, repository = now(), open_cache(service, repository_name, event)
     mirror, budget = service.mirror(repository), _Budget(service.github.requests_left, event is not None)
     number = event.issue.number if event else None
     if event:
@@ -80,13 +82,16 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
         with suppress(RateLimited):
             poll_reactions(mirror)
         trained = train_and_store(service.database, repository.id)
+        _finish(service, service.database.commit(jobs.add, "follow", repository), must=False)
+        _edit_comments(service, budget, since=None)
         if is_cache(service):
             prepare_for_saving(service, trained)
         return describe(trained)
     _finish(service, jobs.key_of("issue", repository, number))
     _retrain_if_asked(service, repository, number)
-    for job in _pending_issue_jobs(service):  # comments elsewhere that quote what this event changed
-        _finish(service, job, must=False)
+    _edit_comments(service, budget, since=started)  # those that quote what has just changed
+    with suppress(RateLimited):
+        update_alerts(service.context(repository, lambda: None), [number])
     return "\n".join(_summary(service, repository, number, (payload.get("comment") or {}).get("id")))
 
 
@@ -148,15 +153,24 @@ def _look_for_deletions(mirror: Mirror, budget: _Budget) -> None:
 
 def _replay_other_issues(service: Service, repository: Repository, number: int | None, budget: _Budget) -> None:
     """Old commands are corrections, and each costs a request for the settings and one for its author's role."""
-    others = [key for key in _pending_issue_jobs(service) if key != jobs.key_of("issue", repository, number)]
+    waiting = (job.key for job in _pending_issue_jobs(service) if job.urgency != jobs.Urgency.EDIT)
+    others = [key for key in waiting if key != jobs.key_of("issue", repository, number)]
     affordable = max(budget.left // 2, 5)
     for key in others[:affordable]:
         _finish(service, key, must=False)
     service.database.commit(jobs.put_off, others[affordable:], now() + PATIENCE)
 
 
-def _pending_issue_jobs(service: Service) -> list[str]:
-    return [job.key for job in service.database.query(jobs.pending, "issue") if job.run_at <= now()]
+def _edit_comments(service: Service, budget: _Budget, since: datetime | None) -> None:
+    """The newest reports first. What a run cannot afford waits for the next scheduled one."""
+    waiting = [job for job in _pending_issue_jobs(service) if since is None or job.run_at >= since]
+    waiting.sort(key=lambda job: job.payload["number"], reverse=True)
+    for job in waiting[: max(budget.left // REQUESTS_FOR_AN_EDIT, 5)]:
+        _finish(service, job.key, must=False)
+
+
+def _pending_issue_jobs(service: Service) -> list[Job]:
+    return [job for job in service.database.query(jobs.pending, "issue") if job.run_at <= now()]
 
 
 def _finish(service: Service, key: str, *, must: bool = True) -> None:

@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Demo(NamedTuple):
     password: str
     earlier: int
     answered: list[tuple[Issue, Answer]]
+    release_day: list[tuple[Issue, Answer]]
 
 
 @contextmanager
@@ -48,15 +50,22 @@ def run_demo() -> Iterator[Demo]:
             threads.save(session, repository, history)
         train_and_store(service.database, repository.id)
         app = create_app(service, wake=lambda: drain(service, "quick"))
-        for data in sample.new_issues(now()):
-            event = {"action": "opened", "issue": data, "repository": {"full_name": sample.REPOSITORY}}
-            body = json.dumps(event).encode()
-            headers = {"X-GitHub-Event": "issues", "X-Hub-Signature-256": signature_of(body, secret)}
-            app.test_client().post("/webhook", data=body, headers=headers, content_type="application/json")
+        send = partial(_send, app, secret)
+        new, burst = sample.new_issues(now()), sample.release_day(now())
+        for data in (*new, *burst):
+            send("issues", action="opened", issue=data | {"comment_data": []})
+        for comment in burst[0].pop("comment_data"):
+            send("issue_comment", action="created", issue=burst[0], comment=comment)
         with service.database.read() as session:
             given = {answer.number: answer for answer in answers.since(session, repository.id, history[0].created_at)}
             answered = [(issue, given[issue.number]) for issue in issues.threads(session, repository.id, list(given))]
         try:
-            yield Demo(app, password, len(history), answered)
+            yield Demo(app, password, len(history), answered[: len(new)], answered[len(new) :])
         finally:
             service.database.engine.dispose()
+
+
+def _send(app: Flask, secret: str, name: str, **event: object) -> None:
+    body = json.dumps(event | {"repository": {"full_name": sample.REPOSITORY}}).encode()
+    headers = {"X-GitHub-Event": name, "X-Hub-Signature-256": signature_of(body, secret)}
+    app.test_client().post("/webhook", data=body, headers=headers, content_type="application/json")

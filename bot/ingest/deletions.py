@@ -10,7 +10,7 @@ from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unsupported
 from bot.github.paging import Page
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
-from bot.store import action_caches, answers, issues, jobs
+from bot.store import action_caches, citations, issues, jobs
 from bot.store.action_caches import Kind, Post
 
 # A pasted secret is usually deleted soon, so these days are checked on every run.
@@ -78,5 +78,4 @@ def _look_up(mirror: Mirror, post: Post) -> None:
         return
     with mirror.database.write() as session:
         if threads.save_thread(session, repository, number, comments).deleted:
-            for citing in answers.citing(session, repository.id, [number], drafts_too=True):
-                jobs.add(session, "issue", repository, citing)
+            jobs.add_edits(session, repository, citations.citing(session, repository.id, [number], silent_too=True))

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from bot.github.client import GitHub
 from bot.github.errors import NotFound
-from bot.ingest import threads
+from bot.ingest import new_errors, threads
 from bot.ingest.installations import Installations
 from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
@@ -17,6 +18,7 @@ from bot.ingest.payloads import Event
 from bot.store import answers, departures, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
+from training_data.records import Issue
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +65,11 @@ def handle(name: str, event: Event, delivery: Delivery) -> None:
 def _issue_changed(event: Event, delivery: Delivery) -> None:
     mirror, number = _switch_on(event, delivery), event.issue.number
     with delivery.database.write() as session:
-        threads.save(session, mirror.repository, [event.issue])
+        earlier = threads.save(session, mirror.repository, [event.issue]).earlier_reports
         if event.action == "opened":
             answers.welcome(session, mirror.repository.id, number)
+        elif before := _report_before(event) or next(iter(earlier), None):
+            new_errors.heed_edit(session, mirror.repository, before)
         if event.action in ("opened", "edited") and answers.find(session, mirror.repository.id, number):
             jobs.add(session, "issue", mirror.repository, number, delivery.id)
     if event.issue.state_reason == "duplicate" and mirror.remote.has_credentials:
@@ -80,14 +84,16 @@ def _issue_went(event: Event, delivery: Delivery) -> None:
 
 @handles("issue_comment")
 def _comment_written(event: Event, delivery: Delivery) -> None:
-    mirror, number, change = _switch_on(event, delivery), event.issue.number, (event.changes or {}).get("body")
+    mirror, number, before = _switch_on(event, delivery), event.issue.number, _text_before(event, "body")
     with delivery.database.write() as session:
         threads.save(session, mirror.repository, [event.issue], [(number, event.comment)])
         if event.action == "created":
             mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id)
-        elif event.action == "edited" and isinstance(change, dict):
+            new_errors.heed_comment(session, mirror.repository, number, event.comment)
+        elif event.action == "edited" and before is not None:
+            new_errors.heed_comment(session, mirror.repository, number, event.comment, before)
             # Whoever edits a comment gives its new commands, whoever wrote it.
-            edit = {"editor": event.sender, "before": str(change.get("from") or "")}
+            edit = {"editor": event.sender, "before": before}
             mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id, **edit)
     heed_comments(mirror, [(number, event.comment)])
 
@@ -143,6 +149,18 @@ def _uninstalled(event: Event, delivery: Delivery) -> None:
 def _pinged(event: Event, delivery: Delivery) -> None:
     if event.repository:
         _switch_on(event, delivery)
+
+
+def _report_before(event: Event) -> Issue | None:
+    """As the event tells it, since the Action may have no earlier copy."""
+    was: dict[str, Any] = {part: text for part in ("title", "body") if (text := _text_before(event, part)) is not None}
+    return replace(event.issue, **was) if was else None
+
+
+def _text_before(event: Event, part: str) -> str | None:
+    """None if the edit left that part alone."""
+    change = (event.changes or {}).get(part)
+    return str(change.get("from") or "") if isinstance(change, dict) else None
 
 
 def _switch_on(event: Event, delivery: Delivery) -> Mirror:

@@ -7,8 +7,8 @@ from bot.clock import now
 from bot.github.client import GitHub
 from bot.github.errors import NotFound, Unsupported
 from bot.github.paging import Page
-from bot.ingest import threads
-from bot.ingest.maintainers import heed_comments
+from bot.ingest import new_errors, threads
+from bot.ingest.maintainers import heed_comments, quotes_in
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.store import answers, issues, jobs, repositories
@@ -41,7 +41,10 @@ def sync(mirror: Mirror, on_page: OnPage = lambda *_: None, *, catch_up: bool = 
     for page in mirror.remote.issue_pages(_with_overlap(repository.issues_cursor)):
         found = mirror.with_originals(page.items)
         with database.write() as session:
-            for number in threads.save(session, repository, found).rewritten:
+            changes = threads.save(session, repository, found)
+            for before in changes.earlier_reports if act_since else ():
+                new_errors.heed_edit(session, repository, before)
+            for number in changes.rewritten:
                 if act_since and answers.find(session, repository.id, number):
                     jobs.add(session, "issue", repository, number)
             repositories.change(session, repository, issues_cursor=page.resume_from)
@@ -65,9 +68,13 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
     repository, is_mine = mirror.repository, mirror.remote.is_mine
     ours = [(number, c, marker) for number, c in comments if (marker := read_marker(c.body)) and is_mine(c)]
     with mirror.database.write() as session:
-        threads.save(session, repository, comments=comments)
+        for number, comment in threads.save(session, repository, comments=comments).added:
+            if act_since and comment.created_at >= act_since:
+                new_errors.heed_comment(session, repository, number, comment)
         for number, comment, marker in ours:
-            answers.adopt(session, repository.id, number, comment, marker.matches)
+            answers.adopt(
+                session, repository.id, number, comment, [*marker.matches, *(q[0] for q in quotes_in(comment.body))]
+            )
         for number, comment in comments:
             is_old = not act_since or comment.created_at < act_since
             mirror.note_commands(session, repository, number, comment, quiet=is_old)

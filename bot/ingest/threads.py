@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from bot.store import Session, answers, corrections, given_commands, issues, jobs
+from bot.store import Session, answers, citations, corrections, given_commands, issues, jobs
 from bot.store.issues import Changes
 from bot.store.tables import Repository
+from models.workarounds.objections import objection_in
 from training_data.records import Comment, Issue
 
 Comments = Sequence[tuple[int, Comment]]  # each with its issue's number
@@ -29,13 +30,13 @@ def delete_issue(session: Session, repository: Repository, number: int) -> None:
     issues.delete_issue(session, repository.id, number)
     answers.remove(session, repository.id, number)
     corrections.drop_pins(session, repository.id, number)
-    for citing in answers.citing(session, repository.id, [number], drafts_too=True):
-        jobs.add(session, "issue", repository, citing)
+    jobs.add_edits(session, repository, citations.citing(session, repository.id, [number], silent_too=True))
 
 
 def update_comments_citing(session: Session, repository: Repository, sources: Collection[int]) -> None:
-    for number in answers.citing(session, repository.id, sources) if sources else ():
-        jobs.add(session, "issue", repository, number)
+    """For a change that may take words out of a comment. Other news travels by `answering.following`."""
+    if sources:
+        jobs.add_edits(session, repository, citations.citing(session, repository.id, sources))
 
 
 def _follow(session: Session, repository: Repository, changes: Changes) -> Changes:
@@ -46,5 +47,6 @@ def _follow(session: Session, repository: Repository, changes: Changes) -> Chang
         given_commands.empty(session, repository.id, number, comment.id)
     for post in changes.readvised:
         corrections.end_pins(session, repository.id, post.url)
-    update_comments_citing(session, repository, changes.rewritten.union(number for number, _ in changes.added))
+    warned = (number for number, comment in changes.added if comment.by_maintainer and objection_in(comment))
+    update_comments_citing(session, repository, changes.rewritten.union(warned))
     return changes

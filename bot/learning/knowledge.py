@@ -50,9 +50,9 @@ class Knowledge:
             return model.marks(corrected)
 
     def group_of(self, number: int) -> tuple[int, ...]:
-        corrected = self.corrections()
-        with self._model() as model:
-            return model.groups(corrected).members(number)
+        """The reports of its problem."""
+        with self.problems() as problems:
+            return tuple(entry.number for reports in problems.holding([number]) for entry in reports) or (number,)
 
     def recurring_errors(self, selection: Selection, limit: int | None = None) -> list[RecurringError]:
         corrected = self.corrections()

@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.clock import now
-from bot.store import corrections, issues
+from bot.store import citations, corrections, issues
 from bot.store.answer_states import SILENCE, State, Transition
 from bot.store.database import upsert
 from bot.store.tables import Answer, Citation, GivenCommand, StoredIssue
@@ -49,13 +49,25 @@ def welcome(session: Session, repository_id: int, number: int) -> None:
     move(session, ensure(session, repository_id, number), Transition.WELCOME)
 
 
-def adopt(session: Session, repository_id: int, number: int, comment: Comment, matches: list[int]) -> None:
-    """Takes up a comment that was posted with another database, as every run of the Action has."""
-    if find(session, repository_id, number) is None:
-        posted = {"comment_id": comment.id, "posted_body": comment.body, "posted_at": comment.created_at}
-        said = {"body": comment.body, "ever_listed": matches, "created_at": comment.created_at}
-        ensure(session, repository_id, number, **posted, **said)
-        session.add_all(Citation(repository_id=repository_id, number=number, source=source) for source in set(matches))
+def adopt(session: Session, repository_id: int, number: int, comment: Comment, sources: list[int]) -> None:
+    """Takes up a comment that was posted or edited with another database, as every run of the Action has."""
+    answer, said = find(session, repository_id, number), {"body": comment.body, "posted_body": comment.body}
+    if answer is None:
+        posted = {"comment_id": comment.id, "posted_at": comment.created_at, "created_at": comment.created_at}
+        ensure(session, repository_id, number, **posted, **said, ever_listed=sources)
+    elif not answer.in_doubt and answer.comment_id in (None, comment.id) and answer.posted_body != comment.body:
+        if comment.id == answer.removed_id or (answer.resumes or answer.state) in SILENCE:
+            return  # the listing is older than the comment's removal
+        change(session, answer, **said, comment_id=comment.id, posted_at=answer.posted_at or comment.created_at)
+    else:
+        return
+    citations.replace(session, repository_id, number, sources)
+
+
+def settle_new_error(session: Session, answer: Answer) -> None:
+    """Unless the reporter has brought another since this copy was read."""
+    same = {"repository_id": answer.repository_id, "number": answer.number, "new_error_at": answer.new_error_at}
+    session.execute(update(Answer).filter_by(**same).values(new_error_at=None))
 
 
 def change(session: Session, answer: Answer, /, **values: Any) -> None:
@@ -96,22 +108,13 @@ def lose_comment(session: Session, answer: Answer) -> None:
 
 def record_verdict(session: Session, answer: Answer, verdict: Verdict, body: str | None, silence: str | None) -> None:
     change(session, answer, verdict=_VERDICT.dump_python(verdict, mode="json"), body=body, silence=silence)
-    key = {"repository_id": answer.repository_id, "number": answer.number}
-    session.execute(delete(Citation).filter_by(**key))
     sources = {number for match in verdict.matches for number in ((match.number,) if match.left_out else match.group)}
-    session.add_all(Citation(**key, source=source) for source in sources)
+    sources.update(workaround.number for workaround in verdict.workarounds)
+    citations.replace(session, answer.repository_id, answer.number, sources)
 
 
 def verdict_of(answer: Answer) -> Verdict | None:
     return _VERDICT.validate_python(answer.verdict) if answer.verdict else None
-
-
-def citing(session: Session, repository_id: int, sources: Collection[int], *, drafts_too: bool = False) -> set[int]:
-    """The issues whose comments name or quote any of `sources`."""
-    same_answer = (Answer.repository_id == Citation.repository_id) & (Answer.number == Citation.number)
-    query = select(Citation.number).filter_by(repository_id=repository_id).where(Citation.source.in_(sources))
-    query = query if drafts_too else query.join(Answer, same_answer).where(Answer.body.is_not(None))
-    return set(session.scalars(query))
 
 
 def remove(session: Session, repository_id: int, number: int) -> None:

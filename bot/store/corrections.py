@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.clock import now
+from bot.store import issues
 from bot.store.tables import Correction
 from models.policy import Corrections, Pin
 
@@ -63,6 +64,7 @@ def record(
     at: datetime | None = None,
 ) -> None:
     """The latest word stands: a correction replaces those that it contradicts."""
+    issues.touch(session, repository_id, [number, int(target)] if kind in ("duplicate", "distinct") else [number])
     ours = delete(Correction).filter_by(repository_id=repository_id)
     if kind in ("pin", "ended_pin", "ban"):
         session.execute(ours.filter_by(target=target))

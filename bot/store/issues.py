@@ -11,6 +11,7 @@ from sqlalchemy import Table, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.clock import now
+from bot.store import jobs
 from bot.store.database import Database, upsert
 from bot.store.tables import Base, Correction, KnownRole, Repository, StoredIssue
 from models.workarounds.edits import keeps_the_advice
@@ -36,6 +37,7 @@ class Changes:
     rewritten: set[int] = field(default_factory=set)  # those where text that might be quoted changed or went
     edited: list[tuple[int, Comment]] = field(default_factory=list)  # comments whose text changed, by issue
     added: list[tuple[int, Comment]] = field(default_factory=list)
+    earlier_reports: list[Issue] = field(default_factory=list)  # those that were edited, as they stood before
     readvised: list[Post] = field(default_factory=list)  # the posts whose advice was edited
     deleted: list[tuple[int, Comment]] = field(default_factory=list)
 
@@ -143,6 +145,7 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
             issue = _as_edited(issue, old.body, old.advice_edited_at, changes)
             if issue.text_digest != old.text_digest:
                 changes.rewritten.add(issue.number)
+                changes.earlier_reports.append(old)
             if issue.is_open and not old.is_open:
                 mark = {"repository_id": repository_id, "kind": "duplicate", "number": issue.number}
                 session.execute(delete(Correction).filter_by(**mark))
@@ -204,9 +207,12 @@ def lock(session: Session, repository_id: int) -> None:
 
 
 def touch(session: Session, repository_id: int, numbers: Collection[int]) -> None:
+    """Has models read these issues again, and the comments that rest on them checked."""
     if numbers:
         bump = update(Repository).filter_by(id=repository_id).values(revision=Repository.revision + 1)
         revision = session.scalar(bump.returning(Repository.revision))
+        if (repository := session.get(Repository, repository_id)) and repository.switched_on_at:
+            jobs.add(session, "follow", repository, urgency=jobs.Urgency.FOLLOW)
         touched = update(_ISSUES).filter_by(repository_id=repository_id).where(_ISSUES.c.number.in_(numbers))
         session.execute(touched.values(revision=revision))
 

@@ -1,17 +1,19 @@
 """The durable record of what there is to do. Celery's messages only name a job, and its lease is the lock."""
 
 import uuid
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from enum import IntEnum
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, case, delete, func, literal, or_, select, update
 from sqlalchemy.orm import Session, defer
 
 from bot.clock import now
 from bot.store.database import Database, upsert
-from bot.store.tables import Account, Job, Repository
+from bot.store.tables import Account, Job, Repository, UtcTime
 
-Kind = Literal["delivery", "issue", "sync", "retrain", "reactions"]
+Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow"]
 Lane = Literal["quick", "slow"]
 
 # A job whose holder has been silent this long is taken over.
@@ -23,6 +25,12 @@ KEEP_DONE = timedelta(days=7)
 KEEP_PARKED = timedelta(days=90)
 
 
+class Urgency(IntEnum):
+    SOMEONE_WAITS = 0
+    FOLLOW = -1
+    EDIT = -2  # of a comment that is already there
+
+
 def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any]) -> None:
     """One that is already here changes nothing."""
     values = _values("delivery", f"delivery:{guid}", {"event": event, "body": payload}) | {"delivery": guid}
@@ -30,7 +38,12 @@ def add_delivery(session: Session, guid: str, event: str, payload: dict[str, Any
 
 
 def add(
-    session: Session, kind: Kind, repository: Repository, number: int | None = None, delivery: str | None = None
+    session: Session,
+    kind: Kind,
+    repository: Repository,
+    number: int | None = None,
+    delivery: str | None = None,
+    urgency: Urgency = Urgency.SOMEONE_WAITS,
 ) -> str:
     """Asks for a job. If it is running, it runs once more afterwards, since it may have missed the news."""
     key = key_of(kind, repository, number)
@@ -40,11 +53,17 @@ def add(
         "state": "pending",
         "generation": Job.generation + 1,
         "attempts": case((is_pending, Job.attempts), else_=0),
-        "run_at": case((is_pending & (Job.attempts == 0), Job.run_at), else_=now()),
+        "run_at": case((is_pending & (Job.attempts == 0) & (Job.urgency >= urgency), Job.run_at), else_=now()),
+        "urgency": case((is_pending & (Job.urgency > urgency), Job.urgency), else_=int(urgency)),
     }
-    insert = upsert(session, Job).values(_values(kind, key, {"number": number}) | owner)
+    insert = upsert(session, Job).values(_values(kind, key, {"number": number}) | owner | {"urgency": int(urgency)})
     session.execute(insert.on_conflict_do_update(index_elements=[Job.key], set_=again))
     return key
+
+
+def add_edits(session: Session, repository: Repository, numbers: Iterable[int]) -> None:
+    for number in sorted(numbers):  # so that two writers never wait for each other's rows
+        add(session, "issue", repository, number, urgency=Urgency.EDIT)
 
 
 def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str:
@@ -52,7 +71,7 @@ def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str
 
 
 def lane_of(key: str) -> Lane:
-    return "quick" if key.partition(":")[0] in ("delivery", "issue") else "slow"
+    return "quick" if key.partition(":")[0] in ("delivery", "issue", "follow") else "slow"
 
 
 def find(session: Session, key: str) -> Job | None:
@@ -62,7 +81,8 @@ def find(session: Session, key: str) -> Job | None:
 def due(session: Session, lane: Lane, count: int) -> list[Job]:
     """Deliveries go first: every triage should see the issues that came in the same burst."""
     query = select(Job).options(defer(Job.payload)).where(Job.lane == lane, _is_due())
-    return list(session.scalars(query.order_by(Job.kind != "delivery", Job.run_at, Job.id).limit(count)))
+    in_order = query.order_by(Job.kind != "delivery", Job.urgency.desc(), Job.run_at, Job.id)
+    return list(session.scalars(in_order.limit(count)))
 
 
 def mark_published(session: Session, keys: list[str], published_before: datetime) -> list[str]:
@@ -106,7 +126,8 @@ def finish(session: Session, job: Job) -> None:
 
 
 def postpone(session: Session, job: Job, until: datetime, error: str | None, *, counts: bool) -> None:
-    _release(session, job, run_at=until, error=error, attempts=job.attempts - (not counts))
+    run_at = case((Job.urgency > job.urgency, literal(now(), UtcTime)), else_=literal(until, UtcTime))
+    _release(session, job, run_at=run_at, error=error, attempts=job.attempts - (not counts))
 
 
 def put_off(session: Session, keys: list[str], until: datetime) -> None:
@@ -136,8 +157,9 @@ def counts(session: Session) -> list[tuple[str, str, int]]:
 
 
 def longest_wait(session: Session) -> timedelta:
-    """How long the oldest quick job that could run has been waiting for a worker."""
-    oldest = session.scalar(select(Job.run_at).where(Job.lane == "quick", _is_due()).order_by(Job.run_at).limit(1))
+    """How long the oldest quick job that could run has been waiting for a worker. Edits are meant to wait."""
+    waiting = select(Job.run_at).where(Job.lane == "quick", Job.urgency > Urgency.EDIT, _is_due())
+    oldest = session.scalar(waiting.order_by(Job.run_at).limit(1))
     return now() - oldest if oldest else timedelta(0)
 
 

@@ -9,6 +9,7 @@ from bot.store.database import upsert
 from bot.store.tables import Account
 
 WRITES_PER_HOUR = 480  # GitHub allows 500
+WRITES_KEPT_FROM_EDITS = 180  # of those, for new issues and commands
 HOUR = 3600
 # A worker waits this long for its turn. Any longer, and it had better serve another account.
 LONGEST_WAIT = timedelta(seconds=5)
@@ -26,6 +27,14 @@ def next_write(session: Session, name: str, interval: float) -> datetime:
     # Until then, workers leave this account's jobs in the queue.
     account.paused_until = datetime.fromtimestamp(turn, UTC)
     return account.paused_until
+
+
+def wait_for_edits(session: Session, name: str) -> timedelta:
+    """How long until the hour's writes leave room to edit a comment again."""
+    account, most = session.get(Account, name), WRITES_PER_HOUR - WRITES_KEPT_FROM_EDITS
+    if account is None or len(account.writes) < most:
+        return timedelta(0)
+    return timedelta(seconds=max(account.writes[-most] + HOUR - now().timestamp(), 0))
 
 
 def pause(session: Session, name: str, until: datetime) -> None:

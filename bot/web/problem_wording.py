@@ -2,12 +2,11 @@
 
 from datetime import datetime, timedelta
 
+from bot.answering.wording import unless_bait
 from models.matching.entries import Entry
 from models.problems.personal import impersonal_title
 from models.problems.recurring import RecurringError
-from models.safe_markdown import as_shown, code_span, link
-from models.workarounds.outside_code import OPAQUE, brought_in
-from models.workarounds.safety import links_to_download
+from models.safe_markdown import code_span, link
 
 MAX_TITLE_LENGTH = 256
 LATELY = timedelta(days=90)
@@ -22,11 +21,8 @@ _STATES = {
 
 
 def title_of(issue: Entry) -> str:
-    """As plain text. Anyone can write a title, so one that could be bait is left out."""
-    title = impersonal_title(issue.title)[:MAX_TITLE_LENGTH].strip()
-    shown = as_shown(title)
-    is_bait = OPAQUE in brought_in(shown, issue.url) or links_to_download(shown, issue.url)
-    return "(title not shown)" if is_bait else title or "(no title)"
+    """As plain text."""
+    return unless_bait(impersonal_title(issue.title), issue.url).strip() or "(no title)"
 
 
 def state_of(problem: RecurringError) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from bot.answering.context import Context
+from bot.answering.following import follow_changes
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
 from bot.clock import now
@@ -14,11 +16,11 @@ from bot.ingest.payloads import parse_event
 from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
 from bot.service import Service
-from bot.store import answers, jobs, repositories
+from bot.store import answers, jobs, pacing, repositories
 from bot.store.tables import Job, Repository
 from bot.work.lease import JobTakenOverError, NotNow, await_turn_to_write
 
-# A sync stands back when this few of the hour's requests are left, and keeps them for triage.
+# Syncs and edits stand back when this few of the hour's requests are left, and keep them for triage.
 REQUESTS_KEPT_FOR_TRIAGE = 300
 STAND_BACK_FOR = timedelta(minutes=10)
 
@@ -37,7 +39,11 @@ def _delivery(service: Service, job: Job) -> None:
 
 def _issue(service: Service, job: Job) -> None:
     """All writing on one issue happens in this one job, so no two workers ever write there at once."""
-    context = service.context(_repository(service, job), lambda: await_turn_to_write(service, job))
+    if job.urgency == jobs.Urgency.EDIT:
+        _leave_room_for_triage(service)
+        if wait := service.database.query(pacing.wait_for_edits, job.account or "token"):
+            raise NotNow(wait)
+    context = _context(service, job)
     number = job.payload["number"]
     answer = context.database.query(answers.find, context.repository.id, number)
     try:
@@ -51,6 +57,10 @@ def _issue(service: Service, job: Job) -> None:
         context.mirror.delete_issue(number)
 
 
+def _follow(service: Service, job: Job) -> None:
+    follow_changes(_context(service, job))
+
+
 def _reactions(service: Service, job: Job) -> None:
     poll_reactions(service.mirror(_repository(service, job)))
 
@@ -58,17 +68,11 @@ def _reactions(service: Service, job: Job) -> None:
 def _sync(service: Service, job: Job) -> None:
     if not service.has_credentials:
         return
-
-    def leave_room_for_triage(*_: object) -> None:
-        left = service.github.requests_left
-        if left is not None and left < REQUESTS_KEPT_FOR_TRIAGE:
-            raise NotNow(STAND_BACK_FOR)
-
     repository = _repository(service, job)
     info = service.mirror(repository).remote.info()
     if not service.database.commit(repositories.follow, repository, info.name, info.id, info.installation_id):
         raise JobTakenOverError  # it was forgotten while GitHub answered
-    sync(service.mirror(repository), leave_room_for_triage)
+    sync(service.mirror(repository), lambda *_: _leave_room_for_triage(service))
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)
 
@@ -96,6 +100,16 @@ def _retrain_failed(service: Service, job: Job) -> None:
         service.database.commit(report_retrain, repository, "The retrain failed, and the last model stays in use.")
 
 
+def _leave_room_for_triage(service: Service) -> None:
+    left = service.github.requests_left
+    if left is not None and left < REQUESTS_KEPT_FOR_TRIAGE:
+        raise NotNow(STAND_BACK_FOR)
+
+
+def _context(service: Service, job: Job) -> Context:
+    return service.context(_repository(service, job), lambda: await_turn_to_write(service, job))
+
+
 def _repository(service: Service, job: Job) -> Repository:
     if repository := service.repository(job.repository_id):
         return repository
@@ -106,6 +120,7 @@ def _repository(service: Service, job: Job) -> Repository:
 HANDLERS: dict[str, Handler] = {
     "delivery": Handler(_delivery),
     "issue": Handler(_issue),
+    "follow": Handler(_follow),
     "reactions": Handler(_reactions),
     "sync": Handler(_sync),
     "retrain": Handler(_retrain, give_up=_retrain_failed),

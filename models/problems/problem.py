@@ -1,7 +1,8 @@
 """A problem is the reports that are one thing. It is derived from marks and errors each time, and never stored."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from models.matching.entries import NEVER, Entry
 from models.matching.features import DAY
@@ -87,6 +88,22 @@ class Problems:
             entry = self._elect(later)
             lead = Lead(entry, self._offers.of(entry).fix, lead.entry)
         return lead
+
+    def digests(self, numbers: Collection[int]) -> dict[int, str]:
+        """For each issue, a value that changes when there is news for a comment that rests on it."""
+        found = {}
+        for reports in self.holding(numbers):
+            leads = self._elect(reports), self.present_lead(reports).entry
+            advice = (
+                each
+                for lead in {lead.number: lead for lead in leads}.values()
+                for each in self.workarounds(reports, lead)
+            )
+            told = sorted(repr((w.url, w.text, w.is_backed, w.pinned, w.failed, w.caution)) for w in advice)
+            for entry in (each for each in reports if each.number in numbers):
+                states = [(e.number, e.title, e.outcome, e.locked, self._offers.of(e).fix) for e in (entry, *leads)]
+                found[entry.number] = sha256(repr((states, told)).encode()).hexdigest()[:16]
+        return found
 
     def is_marked_lead(self, entry: Entry) -> bool:
         return self._vouched.canonical(entry.number) == entry.number and len(self._vouched.members(entry.number)) > 1

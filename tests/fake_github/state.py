@@ -78,8 +78,9 @@ class Repository:
 
     def edit(self, number, action="edited", **fields):
         issue = self.issues[number]
+        changes = {part: {"from": issue[part]} for part in ("title", "body") if part in fields}
         issue.update(fields, updated_at=self._later(issue))
-        return self.event("issues", action, issue=issue)
+        return self.event("issues", action, issue=issue, changes=changes)
 
     def close(self, number, reason="completed", duplicate_of=None, by="maintainer"):
         self.duplicate_of[number] = duplicate_of

@@ -26,6 +26,8 @@ def imported(seenit, export):
 def test_the_demo_shows_both_kinds_of_match_and_a_silence(seenit, tmp_path, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", "not even an address")
     output = seenit("demo").stdout
+    assert "3 others reported it" in output
+    assert "partial_cache: false" in output
     for part in (
         "Same error:",
         "confirmed by 2 people",

@@ -2,9 +2,6 @@
 
 import gzip
 import io
-import itertools
-import json
-import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -15,35 +12,10 @@ import yaml
 
 from bot.hosting.action import REQUESTS_FOR_AN_EVENT
 from models.training import retrain
-from tests.fake_github.state import Event
-from tests.harness import WATCHER_REPORT, number_of
+from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
 from tests.support import ROOT
 
-SCHEDULE = Event("schedule", {"schedule": "0 3 * * *"})
 SECRET = "ghp_" + "Fictional0" * 4
-
-
-@pytest.fixture
-def action(seenit, github, repo, tmp_path, monkeypatch):
-    runs, cache = itertools.count(), tmp_path / "cache"
-
-    def run(event, fails=False):
-        home, file = tmp_path / f"run-{next(runs)}", tmp_path / "event.json"
-        if cache.exists():
-            shutil.copytree(cache, home)
-        file.write_text(json.dumps({key: value for key, value in event.payload.items() if key != "installation"}))
-        variables = {"EVENT_PATH": file, "EVENT_NAME": event.name, "TOKEN": github.actions_token, "API_URL": github.url}
-        for name, value in (variables | {"REPOSITORY": repo.name}).items():
-            monkeypatch.setenv(f"GITHUB_{name}", str(value))
-        monkeypatch.setenv("SEENIT_HOME", str(home))
-        monkeypatch.setenv("SEENIT_WRITE_INTERVAL", "0")
-        result = seenit("action", fails=fails)
-        if event is SCHEDULE:
-            shutil.rmtree(cache, ignore_errors=True)
-            shutil.copytree(home, cache)
-        return result.stderr if fails else result.stdout
-
-    return run
 
 
 @pytest.fixture(params=["cold", "warm"])

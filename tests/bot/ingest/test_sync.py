@@ -110,7 +110,7 @@ def test_a_background_sync_leaves_requests_for_triage(make_bot, github, large):
     bot.send(large.event("ping", ""))
     bot.work("slow")
     assert 290 < github.requests_left < 300
-    assert pending_kinds(bot) == {"sync"}
+    assert "sync" in pending_kinds(bot)
 
 
 def test_installing_trains_and_uninstalling_forgets(make_bot, repo, as_app):

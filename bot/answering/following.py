@@ -1,0 +1,59 @@
+"""Keeps comments true: finds those that a change to their problem has outdated, and queues their edits."""
+
+from collections.abc import Collection
+
+from bot.answering.alerts import update_alerts
+from bot.answering.context import Context
+from bot.answering.drafting import draft, what_was_said
+from bot.answering.wording import without_tallies
+from bot.ingest.fixes import learn_fix
+from bot.ingest.maintainers import quotes_in
+from bot.store import answers, citations, issues, jobs, repositories
+from bot.store.tables import Citation
+
+MOST_CHECKED = 500  # comments for one change, newest first
+MOST_FIXES_ASKED = 5
+
+
+def follow_changes(context: Context) -> None:
+    database, repository = context.database, context.repository
+    if context.is_still_reading or repository.config.mode == "off":
+        return
+    revision = repository.revision
+    changed = database.query(issues.changed_since, repository.id, repository.followed_revision)
+    cited = _citations_of_problems(context, changed)
+    sources = {each.source for each in cited}
+    for number in sorted(sources.intersection(changed), reverse=True)[:MOST_FIXES_ASKED]:
+        learn_fix(context.mirror, number)
+    with context.knowledge.problems() as problems:
+        digests = problems.digests(sources)
+    doubted = [each for each in cited if each.source in digests and each.digest != digests[each.source]]
+    numbers = {each.number for each in doubted} | database.query(answers.with_comment, repository.id, changed)
+    checked = set(sorted(numbers)[-MOST_CHECKED:])
+    outdated = [number for number in checked if _is_outdated(context, number)]
+    with database.write() as session:
+        issues.lock(session, repository.id)
+        jobs.add_edits(session, repository, outdated)
+        citations.record_checked(session, [each for each in doubted if each.number in checked], digests)
+    update_alerts(context, changed)
+    database.commit(repositories.change, repository, followed_revision=revision)
+
+
+def _citations_of_problems(context: Context, numbers: Collection[int]) -> list[Citation]:
+    with context.knowledge.problems() as problems:
+        related = {entry.number for reports in problems.holding(numbers) for entry in reports}
+    return context.database.query(citations.of, context.repository.id, related)
+
+
+def _is_outdated(context: Context, number: int) -> bool:
+    """Decided from the store alone, so a comment that is still true costs no request."""
+    answer, issue = (
+        context.database.query(answers.find, context.repository.id, number),
+        context.knowledge.thread(number),
+    )
+    if not (answer and issue and (said := what_was_said(context, answer))):
+        return False
+    body = draft(context, issue, answer).body or ""
+    if issue.is_open:
+        return without_tallies(body) != without_tallies(said)
+    return any(text not in body for _, _, text in quotes_in(said))  # advice that was warned of goes everywhere
