@@ -83,6 +83,8 @@ def similar(context: Context, call: Call) -> str | None:
 
 def _number_in(call: Call, example: str) -> int:
     words = re.sub(r"^of\s+", "", call.given.argument, flags=re.IGNORECASE).strip()
+    if words.lower().startswith("close"):
+        raise Refusal("Nothing was closed. To close reports of this issue, write `/duplicates`, with an s.")
     if "/pull/" in words:
         raise Refusal(f"That is a pull request. Name an issue, as in {example}.")
     numbers = cited_issues(f"#{words}" if words[:1].isdecimal() else words, call.issue.url)

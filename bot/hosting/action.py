@@ -14,7 +14,7 @@ from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.running import report_retrain
 from bot.errors import UserError
-from bot.github.errors import Forbidden, Gone, Moved, NotFound, RateLimited, Unsupported
+from bot.github.errors import Forbidden, GitHubError, Gone, Moved, NotFound, RateLimited, Unsupported
 from bot.github.remote import SETTINGS_PATH
 from bot.hosting.action_cache import is_cache, open_cache, prepare_for_saving
 from bot.ingest import deletions, events
@@ -23,7 +23,7 @@ from bot.ingest.payloads import Event, parse_event
 from bot.ingest.sync import sync, take_in_listed
 from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
-from bot.store import answers, given_commands, jobs, repositories
+from bot.store import answers, given_commands, issues, jobs, repositories
 from bot.store.tables import Job, Repository
 from bot.work.runner import run
 
@@ -87,11 +87,12 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
         if is_cache(service):
             prepare_for_saving(service, trained)
         return describe(trained)
+    with suppress(GitHubError):  # the issue's own job reports what is wrong
+        changed = service.database.query(issues.changed_since, repository.id, repository.followed_revision)
+        update_alerts(service.context(repository, lambda: None), changed)
     _finish(service, jobs.key_of("issue", repository, number))
     _retrain_if_asked(service, repository, number)
     _edit_comments(service, budget, since=started)  # those that quote what has just changed
-    with suppress(RateLimited):
-        update_alerts(service.context(repository, lambda: None), [number])
     return "\n".join(_summary(service, repository, number, (payload.get("comment") or {}).get("id")))
 
 

@@ -58,6 +58,8 @@ def test_a_release_day_ends_with_everyone_at_one_issue(host, repo):
     assert repo.answer(lead) is None
     assert [host.listed(number) for number in others] == [[lead]] * 19
     assert "19 others reported it" in repo.answer(others[-1])
+    host.send(repo.say(lead, "/seenit status", "triager"))
+    assert "Surge" in repo.replies(lead)[-1]
     in_prose = host.file(title="Builds stop", body="Since today it dies somewhere in steep_leaves.", by="late")
     assert host.listed(in_prose) == [lead]
 

@@ -7,11 +7,9 @@ import pytest
 from flask import render_template
 from sqlalchemy import delete
 
-from bot.answering.alerts import update_alerts
 from bot.clock import now
 from bot.store import alerts
 from bot.store.tables import Alert
-from tests.harness import number_of
 
 PASSWORD, METRICS_TOKEN = "a fictional password", "a fictional token"
 ERROR = "ImportError: cannot import name 'soft_unicode' from 'markupsafe'"
@@ -25,17 +23,12 @@ def bot(make_bot, repo):
     return made
 
 
-def send(bot, *events):
-    bot.send(*events)
-    update_alerts(bot.service.context(bot.repository(), lambda: None), list(map(number_of, events)))
-
-
 def report(repo, by, title="Will not start", version="2.0.0", **fields):
     return repo.open(title, f"### Version\n\n{version}\n\n### Log\n\n```\n{ERROR}\n```", by, **fields)
 
 
 def surge(bot, repo, people="abcd", **fields):
-    send(bot, *(report(repo, f"person-{each}", **fields) for each in people))
+    bot.send(*(report(repo, f"person-{each}", **fields) for each in people))
 
 
 def raised(bot):
@@ -99,27 +92,27 @@ def test_an_old_burst_raises_nothing(bot, repo):
 
 def test_it_follows_the_lead_and_deletions(bot, repo):
     surge(bot, repo, "abcde")
-    send(bot, repo.say(LEAD, "/duplicate #15", "triager"))
+    bot.send(repo.say(LEAD, "/duplicate #15", "triager"))
     assert raised(bot) == [("surge", 15, 5)]
-    send(bot, repo.remove(LEAD))
+    bot.send(repo.remove(LEAD))
     assert raised(bot) == [("surge", 14, 4)]
-    send(bot, repo.remove(14))
+    bot.send(repo.remove(14))
     assert raised(bot) == []
 
 
 def test_a_report_on_the_fixed_version_is_flagged_while_it_is_open(bot, repo):
-    send(bot, report(repo, "first", version="1.9.0", days_ago=20))
+    bot.send(report(repo, "first", version="1.9.0", days_ago=20))
     repo.say(LEAD, "Fixed in 2.0.0.", "maintainer", days_ago=10)
     repo.close(LEAD)
     repo.issues[LEAD]["closed_at"] = repo.thread(LEAD)[-1]["created_at"]
     bot.sync()
-    send(bot, report(repo, "behind", version="1.9.0"))
+    bot.send(report(repo, "behind", version="1.9.0"))
     assert raised(bot) == []
-    send(bot, report(repo, "current"))
+    bot.send(report(repo, "current"))
     assert (raised(bot), gauge(bot, "regression")) == ([("regression", 15, 2)], 1)
     sign_in(bot.client)
     assert "since issue 13 was fixed" in bot.client.get("/r/1/").text
-    send(bot, repo.close(15, "not_planned"))
+    bot.send(repo.close(15, "not_planned"))
     assert raised(bot) == []
 
 
@@ -128,7 +121,7 @@ def test_the_label_stays_off_once_a_maintainer_took_it_off(bot, repo, forgets):
     repo.settings = "surge_label: hot"
     surge(bot, repo)
     assert [labels(repo, number) for number in range(13, 17)] == [["hot"], [], [], []]
-    send(bot, repo.unlabel(LEAD, "hot"))
+    bot.send(repo.unlabel(LEAD, "hot"))
     if forgets:
         with bot.service.database.write() as session:
             session.execute(delete(Alert))
@@ -139,7 +132,7 @@ def test_the_label_stays_off_once_a_maintainer_took_it_off(bot, repo, forgets):
 def test_the_label_is_written_once_and_again_for_a_later_surge(bot, repo, github):
     repo.settings = "surge_label: hot"
     surge(bot, repo, days_ago=20)
-    send(bot, repo.unlabel(LEAD, "hot", days_ago=19))
+    bot.send(repo.unlabel(LEAD, "hot", days_ago=19))
     surge(bot, repo, "efgh")
     surge(bot, repo, "i")
     assert (labels(repo), sum(each.path.endswith("/labels") for each in github.writes)) == (["hot"], 1)
@@ -150,8 +143,8 @@ def test_a_new_lead_gets_the_label_unless_it_was_taken_off(bot, repo, taken_off,
     repo.settings = "surge_label: hot"
     surge(bot, repo)
     if taken_off:
-        send(bot, repo.unlabel(LEAD, "hot"))
-    send(bot, repo.say(LEAD, "/duplicate #15", "triager"))
+        bot.send(repo.unlabel(LEAD, "hot"))
+    bot.send(repo.say(LEAD, "/duplicate #15", "triager"))
     assert labels(repo, 15) == expected
 
 
@@ -161,7 +154,7 @@ def test_a_new_lead_gets_the_label_unless_it_was_taken_off(bot, repo, taken_off,
 def test_no_label_where_seenit_may_not_speak(bot, make_bot, repo, github, mode, dry_run):
     repo.settings = f"surge_label: hot\nmode: {mode}"
     surge(make_bot(SEENIT_DRY_RUN=dry_run), repo)
-    assert (raised(bot), github.writes) == ([("surge", LEAD, 4)], [])
+    assert (raised(bot), github.writes) == ([("surge", LEAD, 4)] * (mode != "off"), [])
 
 
 def test_a_refused_label_costs_only_the_label(bot, repo, github):
