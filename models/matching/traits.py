@@ -7,13 +7,16 @@ from models.errors import Error
 from models.errors.vocabulary import SOURCE_CODE
 from models.matching.boilerplate import clip
 from models.matching.entries import Traits
-from models.matching.fields import HASH_BITS, Counts, Field
-from training_data.markdown import Markup, read_markdown
+from models.matching.fields import HASH_BITS, LONGEST_TITLE, Counts, Field
+from models.matching.words import terms_of
+from training_data.markdown import Line, Markup, read_markdown
 from training_data.records import Issue
 
 CODE_LINES = 2
 MAX_SYMBOLS = 8
 DESCRIPTION_CHARACTERS = 1500
+CARRIED_ON_LINES = 2
+NAMING_TERMS = 2
 
 # A name that no sentence would hold by chance. The name of an exception's class is not particular to one problem.
 _SYMBOL = re.compile(
@@ -25,6 +28,8 @@ _TROUBLE = re.compile(
     r"|no longer|not (?:found|defined|work|exist|start)|(?:can|won|doesn|couldn).?t|cannot)"
 )
 _CURE = re.compile(r"(?i)work.{0,4}around|fix(?:ed|es)|solve|downgrad|help(?:s|ed)|away|trick")
+_TRACE = re.compile(r"(?i)traceback|backtrace|stack ?trace|\bassertion\b")
+_TIME_STAMP = re.compile(r".{0,30}\d:\d\d:\d\d")
 _SETTING = re.compile(r"\s*[\"{}\[\]]|\s*[\w.-]+: ")
 
 
@@ -44,8 +49,24 @@ def traits_of(issue: Issue, errors: Sequence[Error], terms: Counts) -> Traits:
     has_code = (
         has_error and sum(bool(SOURCE_CODE.match(text[:200]) and text[0].isalpha()) for text in pasted) >= CODE_LINES
     )
-    return Traits(topic_of(terms) if has_error else [], has_code, symbols, bool(_CURE.search(clip(issue.body))))
+    # A trace that gives no frames to compare runs through code that is just as unknown.
+    has_code |= has_error and not errors[0].frames and any(_TRACE.search(line.text) for line in lines)
+    # The topic is kept to compare reports that are about their error.
+    is_about_it = has_error and (_names(issue.title, errors[0]) or not _carries_on(lines, errors[0]))
+    return Traits(topic_of(terms) if is_about_it else [], has_code, symbols, bool(_CURE.search(clip(issue.body))))
 
 
 def topic_of(terms: Counts) -> list[int]:
     return list(terms.keys[terms.keys >> HASH_BITS == Field.LEAD].tolist())
+
+
+def _carries_on(lines: Sequence[Line], error: Error) -> bool:
+    """Whether a running program logs ordinary events after the last time that it gives the error."""
+    ending = error.text.partition("\n")[0].split()[-3:]
+    logged = [line.text for line in lines if _TIME_STAMP.match(line.text)]
+    places = [place for place, text in enumerate(logged) if all(word in text for word in ending)]
+    return bool(places) and sum(not _TROUBLE.search(text) for text in logged[places[-1] + 1 :]) >= CARRIED_ON_LINES
+
+
+def _names(title: str, error: Error) -> bool:
+    return len(set(terms_of(title[:LONGEST_TITLE])) & set(terms_of(error.root))) >= NAMING_TERMS

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
+from itertools import islice
 
 from models.errors import shared_root
 from models.matching.entries import Entry
@@ -26,6 +27,8 @@ REPORTED_MATCHES = 3
 COMPANION_SHARE = 0.85
 # Someone who wrote in a thread this lately has not forgotten it.
 STILL_REMEMBERED = timedelta(days=30)
+# On a large tracker, one recent report of the same error may be chance, so the ranker must agree. This many are not.
+RECENT_REPORTS = 2
 
 TOO_WEAK = "it is not similar enough"
 
@@ -58,6 +61,7 @@ class Chooser:
         self._report = Entry(
             near.issue.number, near.issue.created_at.timestamp(), -1, tuple(near.errors), traits=traits
         )
+        self._order = self._report.filing_order
         self.problems = Problems(near.model, threads, corrections)
 
     def matches(self) -> list[Match]:
@@ -117,18 +121,21 @@ class Chooser:
         return suffices or option.confidence >= self._model.threshold(self._policy.eagerness)
 
     def _is_being_reported(self, option: _Option) -> bool:
-        return any(self._is_earlier(each) and is_same_period(self._report, each) for each in option.reports)
+        recent = (each for each in option.reports if self._is_earlier(each) and is_same_period(self._report, each))
+        return len(list(islice(recent, RECENT_REPORTS))) == RECENT_REPORTS
 
     def _is_earlier(self, entry: Entry) -> bool:
-        return entry.filing_order < self._report.filing_order and entry.number != self._issue.number
+        return (entry.created, entry.number) < self._order and entry.number != self._issue.number
 
     def _lead(self, option: _Option) -> Lead | None:
         def may_lead(entry: Entry) -> bool:
             if entry.number == self._issue.number or not may_suggest(entry, self._policy):
                 return False
-            # A posted comment follows the maintainers' marks and the fix, wherever they lead.
-            is_settled = self.problems.is_marked_lead(entry) or self.problems.has_fix(entry)
-            return self._is_earlier(entry) or (self._request.purpose is Purpose.UPDATE and is_settled)
+            return self._is_earlier(entry) or (self._request.purpose is Purpose.UPDATE and is_settled(entry))
+
+        def is_settled(entry: Entry) -> bool:
+            """A posted comment follows the maintainers' marks and the fix, wherever they lead."""
+            return self.problems.is_marked_lead(entry) or self.problems.has_fix(entry)
 
         def any_other(entry: Entry) -> bool:
             return entry.number != self._issue.number and may_suggest(entry, self._policy)

@@ -5,7 +5,7 @@ the result is the same as if all were placed afresh.
 """
 
 import heapq
-from bisect import insort
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +15,7 @@ from models.policy import Corrections
 from models.problems.membership import Anchor, anchors_of, has_the_same_cause, is_same_period, shared_symbol
 
 MAX_COMPARISONS = 50  # with the latest first reports, for each anchor
-# A symbol that more reports than this named before the error appeared is a part of the product, not of the problem.
+# A symbol or a message that more reports than this had before is a part of the product, not of the problem.
 EARLIER_MENTIONS = 2
 
 Order = tuple[float, int]
@@ -54,9 +54,7 @@ class Clusters:
         """The earlier report that this one belongs with. It need not be in the model."""
         order, entries = report.filing_order, self._model.entries
         near = {
-            first
-            for anchor in anchors_of(report)
-            for first in [each for each in self._firsts_having.get(anchor, ()) if each < order][-MAX_COMPARISONS:]
+            first for anchor in anchors_of(report) for first in _just_before(order, self._firsts_having.get(anchor, []))
         }
         firsts = (entries[number] for _, number in sorted(near) if number != report.number)
         return next((first for first in firsts if self._belongs(report, first)), None)
@@ -65,9 +63,12 @@ class Clusters:
         if report.number in self._apart and self._is_held_apart(report, first):
             return False
         if not (symbol := shared_symbol(report, first)):
-            return has_the_same_cause(report, first, self._model)
-        earlier = sum(each < first.filing_order for each in self._having["", symbol.lower()])
-        return is_same_period(report, first) and earlier <= EARLIER_MENTIONS
+            is_new = any(self._is_new(anchor, first) for anchor in anchors_of(report) & anchors_of(first))
+            return has_the_same_cause(report, first, self._model, is_new=is_new)
+        return is_same_period(report, first) and self._is_new(("", symbol.lower()), first)
+
+    def _is_new(self, anchor: Anchor, first: Entry) -> bool:
+        return bisect_left(self._having[anchor], first.filing_order) <= EARLIER_MENTIONS
 
     def _is_held_apart(self, report: Entry, first: Entry) -> bool:
         groups = self._model.groups(self._corrections)
@@ -129,3 +130,8 @@ class Clusters:
             self._members[first].discard(entry.number)
             for anchor in anchors_of(entry) if first == entry.number and entry.known_errors else ():
                 self._firsts_having[anchor].remove(entry.filing_order)
+
+
+def _just_before(order: Order, orders: list[Order]) -> list[Order]:
+    end = bisect_left(orders, order)
+    return orders[max(0, end - MAX_COMPARISONS) : end]

@@ -12,9 +12,10 @@ from models.matching.words import terms_of
 
 # Reports this close to the first are presumed to share its cause.
 SAME_PERIOD = 30 * DAY
-ALIKE_TOPICS = 0.2
+ALIKE_TOPICS = 0.3
 # Errors that are the same have roots that start or end alike.
 ANCHOR_WORDS = 3
+COMPARED_FRAMES = 2
 
 Anchor = tuple[str, ...]
 
@@ -42,22 +43,37 @@ def is_same_period(report: Entry, first: Entry) -> bool:
     return abs(report.created - first.created) <= SAME_PERIOD
 
 
-def has_the_same_cause(report: Entry, first: Entry, model: Model) -> bool:
+def has_the_same_cause(report: Entry, first: Entry, model: Model, *, is_new: bool) -> bool:
+    """`is_new` says that the tracker had hardly seen the error before `first`."""
     ours, theirs = report.known_errors, first.known_errors
     if not (ours and theirs and same_error(ours[0], theirs[0])):
         return False
     is_telling = all(root.weight >= UNMISTAKABLE or root.frames for root in (ours[0], theirs[0]))
-    with_code = sum((each.traits or _NO_TRAITS).has_code for each in (report, first))
-    if (with_code or not is_telling) and _go_on_differently(ours, theirs):
+    traits = [each.traits or _NO_TRAITS for each in (report, first)]
+    has_code = any(each.has_code for each in traits)
+    if (has_code or not is_telling) and _go_on_differently(ours, theirs):
         return False
     if len(model) < LARGE_TRACKER:  # where one error seldom has had two causes
         return True
-    if is_same_period(report, first) and (is_telling or with_code < 2):
-        return True
+    is_one_occasion = is_same_period(report, first) and (is_telling or (is_new and not has_code))
+    # An old warning that many logs hold says nothing of what each reporter came about.
+    if any(map(_gives_it_in_passing, (report, first))):
+        return is_one_occasion and is_new
+    # A log that was pasted later cannot be checked against the title.
+    if is_one_occasion or report.later_errors or first.later_errors:
+        return is_one_occasion
     # An error about the reporter's own code has as many triggers as there are programs.
-    return (is_telling and not with_code) or _likeness(
-        report, first, model, ours[0] if with_code else None
-    ) >= ALIKE_TOPICS
+    if is_telling and not has_code and not _are_reached_differently(ours[0], theirs[0]):
+        return True
+    return _likeness(report, first, model, ours[0] if has_code else None) >= ALIKE_TOPICS
+
+
+def _gives_it_in_passing(entry: Entry) -> bool:
+    return entry.traits is not None and not (entry.traits.topic or entry.later_errors)
+
+
+def _are_reached_differently(ours: Error, theirs: Error) -> bool:
+    return bool(ours.frames and theirs.frames) and ours.frames[:COMPARED_FRAMES] != theirs.frames[:COMPARED_FRAMES]
 
 
 def _go_on_differently(ours: tuple[Error, ...], theirs: tuple[Error, ...]) -> bool:

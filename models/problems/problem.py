@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from operator import attrgetter
 
 from models.matching.entries import NEVER, Entry
 from models.matching.features import DAY
@@ -39,19 +40,16 @@ class Problems:
         self._model, self._threads, self._corrections = model, threads, corrections
         self._groups, self._vouched = model.groups(corrections), model.groups(corrections, vouched=True)
         self._clusters, self._offers = Clusters.of(model, corrections), Offers(model, threads)
+        self._reports: dict[int, Reports] = {}
+        self._sharing: dict[int, list[int]] = {}
 
     def reports(self, number: int) -> Reports:
         """The whole problem that this issue is a report of."""
-        found, waiting, firsts = {number}, [number], set[int]()
-        while waiting:
-            current = waiting.pop()
-            joined = set(self._groups.members(current))
-            if (first := self._clusters.first_of(current)) not in firsts and self._stays_with_its_error(current):
-                firsts.add(first)
-                joined.update(self._sharing_the_error(first))
-            waiting += joined - found
-            found |= joined
-        return sorted(map(self._model.entries.__getitem__, found), key=lambda entry: entry.filing_order)
+        if number not in self._reports:
+            numbers = self._joined_to(number)
+            reports = sorted(map(self._model.entries.__getitem__, numbers), key=attrgetter("created", "number"))
+            self._reports.update(dict.fromkeys(numbers, reports))
+        return self._reports[number]
 
     def every(self) -> Iterator[Reports]:
         return self.holding(self._model.entries)
@@ -106,7 +104,7 @@ class Problems:
         return found
 
     def is_marked_lead(self, entry: Entry) -> bool:
-        return self._vouched.canonical(entry.number) == entry.number and len(self._vouched.members(entry.number)) > 1
+        return len(self._vouched.members(entry.number)) > 1 and self._vouched.canonical(entry.number) == entry.number
 
     def has_fix(self, entry: Entry) -> bool:
         return entry.outcome == "completed" and self._offers.of(entry).fix is not None
@@ -115,8 +113,10 @@ class Problems:
         """Pooled from the threads that have them, apart from that of `but`."""
         others = [entry for entry in reports if entry is not lead and entry.number != but]
         ruled_on = self._corrections.ruled_on
-        decided = [entry for entry in others if entry.number in ruled_on or self._offers.of(entry).has_warning]
-        offering = sorted((e for e in others if self._quotable(e, lead)), key=self._best_backing, reverse=True)
+        offers = [(entry, self._offers.of(entry)) for entry in others]
+        decided = [entry for entry, offer in offers if offer.has_warning or entry.number in ruled_on]
+        lending = [entry for entry, offer in offers if offer.workarounds and self._may_lend(entry, lead)]
+        offering = self._with_new_advice(sorted(lending, key=self._best_backing, reverse=True))
         numbers = list(dict.fromkeys(entry.number for entry in (lead, *decided[-MOST_READ:], *offering[:MOST_POOLED])))
         pins_only = {entry.number for entry in decided if not self._may_lend(entry, lead)}
         return self.pool(list(filter(None, map(self._threads, numbers))), pins_only)
@@ -127,14 +127,28 @@ class Problems:
 
         return pool_workarounds(issues, self._corrections, pins_only=pins_only or (), mentioning=mentioning)
 
+    def _joined_to(self, number: int) -> set[int]:
+        found, waiting, firsts = {number}, [number], set[int]()
+        while waiting:
+            current = waiting.pop()
+            joined = set(self._groups.members(current))
+            if (first := self._clusters.first_of(current)) not in firsts and self._stays_with_its_error(current):
+                firsts.add(first)
+                joined.update(self._sharing_the_error(first))
+            waiting += [each for each in joined - found if len(self._groups.members(each)) > 1]  # only marks lead on
+            found |= joined
+        return found
+
     def _stays_with_its_error(self, number: int) -> bool:
         """A mark takes a report out of its error's problem. On the first report, it takes the others along."""
         return number in (self._groups.canonical(number), self._clusters.first_of(number))
 
     def _sharing_the_error(self, first: int) -> list[int]:
-        numbers = list(filter(self._stays_with_its_error, self._clusters.members(first)))
-        days = {self._model.entries[number].created // DAY for number in numbers}
-        return [] if is_routine(len(days), self._model) else numbers
+        if first not in self._sharing:
+            numbers = list(filter(self._stays_with_its_error, self._clusters.members(first)))
+            days = {self._model.entries[number].created // DAY for number in numbers}
+            self._sharing[first] = [] if is_routine(len(days), self._model) else numbers
+        return self._sharing[first]
 
     def _elect(self, reports: Reports) -> Entry:
         if len(reports) == 1:
@@ -162,8 +176,13 @@ class Problems:
         offered = self._offers.of(entry).workarounds
         return [each for each in offered if not (each.unchecked or each.url in self._corrections.banned)]
 
-    def _quotable(self, entry: Entry, lead: Entry) -> bool:
-        return bool(self._offers.of(entry).workarounds) and self._may_lend(entry, lead)
+    def _with_new_advice(self, entries: Reports) -> list[Entry]:
+        """Advice that is pasted into every thread must not crowd out the rest."""
+        first_to_offer: dict[str, Entry] = {}
+        for entry in entries:
+            for each in self._offers.of(entry).workarounds:
+                first_to_offer.setdefault(each.url if each.unchecked else each.text, entry)
+        return list({entry.number: entry for entry in first_to_offer.values()}.values())
 
     def _may_lend(self, entry: Entry, lead: Entry) -> bool:
         """A reporter's own mark brings no workarounds, and a new issue is no way round a locked thread."""
