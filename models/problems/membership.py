@@ -55,7 +55,8 @@ def has_the_same_cause(report: Entry, first: Entry, model: Model, *, is_new: boo
         return False
     if len(model) < LARGE_TRACKER:  # where one error seldom has had two causes
         return True
-    is_one_occasion = is_same_period(report, first) and (is_telling or (is_new and not has_code))
+    # Nearness in time is enough only with two of three signs that the error has a single cause.
+    is_one_occasion = is_same_period(report, first) and is_telling + is_new + (not has_code) >= 2
     # An old warning that many logs hold says nothing of what each reporter came about.
     if any(map(_gives_it_in_passing, (report, first))):
         return is_one_occasion and is_new

@@ -167,8 +167,10 @@ def test_months_later_an_error_joins_unless_there_are_signs_of_another_trigger(l
     assert found == ([[1, 200]] if joins else [[1], [200]])
 
 
-def test_a_warning_joins_a_burst_only_while_it_is_new(large):
-    issues = [make_issue(number, "Help", WARNING) for number in (1, 2, 3, 100, 101)]
+@pytest.mark.parametrize("body", [WARNING, f"{log(CODE)}\n{log(LOOP)}"], ids=["a warning", "about their own code"])
+def test_some_errors_join_a_burst_only_while_they_are_new(large, body):
+    titles = {1: "Galleries", 2: "Menus", 3: "Feeds", 100: "Sitemaps", 101: "Drafts"}
+    issues = [make_issue(number, title, body) for number, title in titles.items()]
     assert grouped(*issues) == [[1, 2, 3], [100], [101]]
 
 
