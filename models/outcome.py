@@ -27,7 +27,7 @@ _CLOSED_FOR_INACTIVITY = re.compile(
 # Stale bots warn, wait, and often close without another word.
 _STALE_BOT_PATIENCE = timedelta(days=60)
 
-_MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|shipped|reopen|revert")
+_MAY_STATE_A_FIX = re.compile(r"fix|solve|address|implemented|closed|releas|shipped|reopen|revert|still|\bhelp")
 _FIXED = (
     r"\b(?:fixed|resolved|solved|addressed|implemented|closed)(?: (?:now|already|this|it|(?:on|in) (?:master|main)))?"
 )
@@ -75,7 +75,18 @@ _DOUBT = re.compile(
     re.IGNORECASE,
 )
 _RESERVATION = re.compile(r"\?|\b(?:but|however|still|though|although|except)\b", re.IGNORECASE)
-_STILL_BROKEN = re.compile(r"\b(?:not|n't) (?:\w+ )?(?:fixed|resolved)\b|\breopening\b|\breverted\b", re.IGNORECASE)
+_STILL_BROKEN = re.compile(
+    r"(?:\bnot|n't) (?:\w+ )?(?:fix(?:ed)?|(?:re)?solved?)\b|\breopen(?:ing|ed)\b|\breverted\b"
+    r"|(?<!you )\bstill (?:happen|occur|fail|crash|broken|present|there|reproduc|see|get)",
+    re.IGNORECASE,
+)
+# In a comment that puts the fault in something else, a bare version is likely to be that thing's.
+_BLAMED = re.compile(
+    r"\b(?:(?:bug|issue|problem|regression|fault|limitation) (?:in|of|with)|caused by|up(?:grade|date)(?! to| and))"
+    r" (?!our\b)(?:(?:the|your|my) )?([a-z][\w+-]*)",
+    re.IGNORECASE,
+)
+_OTHER_TRACKER = re.compile(r"(?<![\w./-])[\w.-]{1,100}/([\w.-]{1,100})#\d|/([\w.-]{1,100})/(?:issues|pull)/\d")
 
 
 def outcome_of(issue: Issue, marks: Sequence[Mark] | None = None) -> Outcome:
@@ -140,10 +151,13 @@ def _stated_fix(issue: Issue) -> Fix | None:
         for pattern in _FIXING_PULL_REQUEST:
             if (found := _plainly(pattern, sentence)) and int(found["number"]) != issue.number:
                 pull_request = int(found["number"])
-        if named := _fixing_version(sentence, issue):
+        if named := _fixing_version(sentence, comment, issue):
             version, named_in = named, comment
         elif version and comment is named_in and version in sentence and _PROMISE.search(sentence):
             version = None
+    # A pull request that closed the issue afterwards is not in that version.
+    if named_in and issue.closing_pull_request and issue.closed_at and named_in.created_at < issue.closed_at:
+        version = version if pull_request == issue.closing_pull_request else None
     return Fix(pull_request=pull_request, version=version) if pull_request or version else None
 
 
@@ -160,7 +174,7 @@ def _plainly(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
     return found
 
 
-def _fixing_version(sentence: str, issue: Issue) -> str | None:
+def _fixing_version(sentence: str, comment: Comment, issue: Issue) -> str | None:
     found = next(filter(None, (_plainly(pattern, sentence) for pattern in _FIXING_VERSION)), None)
     if not found or _PROMISE.search(sentence) or _ELSEWHERE.search(sentence):
         return None
@@ -171,6 +185,10 @@ def _fixing_version(sentence: str, issue: Issue) -> str | None:
     names = [found["product"], *(each["word"] for each in _ANY_VERSION.finditer(sentence, 0, found.start()))]
     if owner := _OF_PRODUCT.match(sentence, found.end()):
         names.append(owner[1])
+    if not any(is_product(word, issue.url) for name in names for word in (name or "", *(name or "").split())):
+        if comment.author == issue.author and not comment.by_maintainer:
+            return None  # reporters also mend things by upgrading something else
+        names += _BLAMED.findall(comment.body) + ["".join(each) for each in _OTHER_TRACKER.findall(comment.body)]
     return found["version"] if all(_is_this_product(name or "", issue) for name in names) else None
 
 

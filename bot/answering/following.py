@@ -9,7 +9,6 @@ from bot.answering.wording import without_tallies
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import quotes_in
 from bot.store import answers, citations, issues, jobs, repositories
-from bot.store.tables import Citation
 
 MOST_CHECKED = 500  # comments for one change, newest first
 MOST_FIXES_ASKED = 5
@@ -21,7 +20,8 @@ def follow_changes(context: Context) -> None:
         return
     revision = repository.revision
     changed = database.query(issues.changed_since, repository.id, repository.followed_revision)
-    cited = _citations_of_problems(context, changed)
+    related = _reports_of_problems(context, changed)
+    cited = database.query(citations.of, repository.id, related)
     sources = {each.source for each in cited}
     for number in sorted(sources.intersection(changed), reverse=True)[:MOST_FIXES_ASKED]:
         learn_fix(context.mirror, number)
@@ -31,18 +31,28 @@ def follow_changes(context: Context) -> None:
     numbers = {each.number for each in doubted} | database.query(answers.with_comment, repository.id, changed)
     checked = set(sorted(numbers)[-MOST_CHECKED:])
     outdated = [number for number in checked if _is_outdated(context, number)]
+    # Webhooks come in any order, so a report may have been answered before an earlier one was known.
+    silent = database.query(answers.lately_silent, repository.id) & related
+    overtaken = [number for number in sorted(silent) if number > changed[0] and _has_an_answer_now(context, number)]
     with database.write() as session:
         issues.lock(session, repository.id)
         jobs.add_edits(session, repository, outdated)
+        for number in overtaken:
+            jobs.add(session, "issue", repository, number)
         citations.record_checked(session, [each for each in doubted if each.number in checked], digests)
     update_alerts(context, changed)
     database.commit(repositories.change, repository, followed_revision=revision)
 
 
-def _citations_of_problems(context: Context, numbers: Collection[int]) -> list[Citation]:
+def _reports_of_problems(context: Context, numbers: Collection[int]) -> set[int]:
     with context.knowledge.problems() as problems:
-        related = {entry.number for reports in problems.holding(numbers) for entry in reports}
-    return context.database.query(citations.of, context.repository.id, related)
+        return {entry.number for reports in problems.holding(numbers) for entry in reports}
+
+
+def _has_an_answer_now(context: Context, number: int) -> bool:
+    answer = context.database.query(answers.find, context.repository.id, number)
+    issue = context.knowledge.thread(number)
+    return bool(answer and issue and draft(context, issue, answer).body)
 
 
 def _is_outdated(context: Context, number: int) -> bool:

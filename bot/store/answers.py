@@ -128,6 +128,12 @@ def unanswered_since(session: Session, repository_id: int, since: datetime) -> l
     return list(session.scalars(recent.where(StoredIssue.created_at >= since, StoredIssue.number.not_in(answered))))
 
 
+def lately_silent(session: Session, repository_id: int) -> set[int]:
+    """New issues that were triaged, and have never had a comment."""
+    silent = select(Answer.number).filter_by(repository_id=repository_id, state=State.OPEN, body=None, posted_at=None)
+    return set(session.scalars(silent.where(Answer.silence.is_not(None), Answer.created_at >= now() - MAX_AGE)))
+
+
 def since(session: Session, repository_id: int, moment: datetime) -> list[Answer]:
     recent = select(Answer).filter_by(repository_id=repository_id).where(Answer.created_at >= moment)
     return list(session.scalars(recent))
