@@ -14,8 +14,8 @@ NEVER = math.inf
 class Traits(NamedTuple):
     """What tells two reports of one error apart, or joins one that only describes it."""
 
-    topic: list[int]  # the keys of its title and opening words
-    has_code: bool  # the reporter's own, which may be what triggers the error
+    topic: list[int]  # the keys of its title and opening words, or none if its error is a passing warning
+    has_code: bool  # the reporter's own, or a trace without frames: either may hide another trigger
     symbols: list[str]  # in its root error or, with none, in its description
     mentions_a_cure: bool
 

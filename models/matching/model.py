@@ -81,10 +81,8 @@ class Model:
         entry.url, entry.title, entry.author = issue.url, issue.title[:LONGEST_TITLE], issue.author
         entry.outcome = outcome_of(issue, marks)
         entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
-        entry.locked, entry.closed_by_reporter = (
-            issue.locked,
-            issue.closed_by == issue.author and not issue.by_maintainer,
-        )
+        entry.locked = issue.locked
+        entry.closed_by_reporter = issue.closed_by == issue.author and not issue.by_maintainer
         entry.later_errors = () if entry.known_errors else self._later_errors(issue)
         entry.labels = [label.casefold() for label in issue.labels]
         comments = [comment for comment in issue.comments if not (comment.hidden or is_bot(comment))]
@@ -100,8 +98,13 @@ class Model:
         self.link(entry)
         # An issue that was cited before it arrived may be the original in someone's mark.
         marked = (old.marks, old.marked_by_reporter) if old else ([], False)
-        if (entry.marks, entry.marked_by_reporter) != marked or (not old and issue.number in self.cited_by):
+        was_awaited = not old and (issue.number in self.cited_by or self._is_named_by_a_correction(issue.number))
+        if (entry.marks, entry.marked_by_reporter) != marked or was_awaited:
             self._groups = None
+
+    def _is_named_by_a_correction(self, number: int) -> bool:
+        duplicates = self._groups[0].duplicates if self._groups else {}
+        return number in duplicates or number in duplicates.values()
 
     def remove(self, number: int) -> None:
         if entry := self.entries.get(number):

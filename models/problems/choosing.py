@@ -128,14 +128,13 @@ class Chooser:
         return (entry.created, entry.number) < self._order and entry.number != self._issue.number
 
     def _lead(self, option: _Option) -> Lead | None:
+        # A posted comment follows its problem's lead, even to a later report.
+        followed = self.problems.lead(option.reports) if self._request.purpose is Purpose.UPDATE else None
+
         def may_lead(entry: Entry) -> bool:
             if entry.number == self._issue.number or not may_suggest(entry, self._policy):
                 return False
-            return self._is_earlier(entry) or (self._request.purpose is Purpose.UPDATE and is_settled(entry))
-
-        def is_settled(entry: Entry) -> bool:
-            """A posted comment follows the maintainers' marks and the fix, wherever they lead."""
-            return self.problems.is_marked_lead(entry) or self.problems.has_fix(entry)
+            return self._is_earlier(entry) or (followed is not None and entry is followed.entry)
 
         def any_other(entry: Entry) -> bool:
             return entry.number != self._issue.number and may_suggest(entry, self._policy)
@@ -200,8 +199,9 @@ class Chooser:
             return "someone said that it is not the same problem"
         if not self._is_strong(option):
             return TOO_WEAK
-        if self._groups.canonical(match.number) == self._issue.number and self._request.purpose is Purpose.UPDATE:
-            return "it has been marked as a duplicate of this one"
+        firsts = {match.number, option.reports[0].number} - {self._issue.number}
+        if self._request.purpose is Purpose.UPDATE and self._issue.number in map(self._groups.canonical, firsts):
+            return "the marks make this issue the lead of that problem"
         if not option.is_posted and (reason := self._reason_not_to_bring_up(option, match)):
             return reason
         if match.same_error and any(each.same_error for each in listed):

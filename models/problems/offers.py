@@ -1,8 +1,8 @@
 """What one thread has to offer a reporter. It is read when first needed, and kept until the thread changes."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from models.matching.entries import Entry
 from models.matching.later_logs import reporters_comments
@@ -15,6 +15,8 @@ from models.workarounds.objections import objection_in
 from training_data.records import Issue
 
 Threads = Callable[[int], Issue | None]
+
+_MOVED_ON = re.compile(r"\b(?:up(?:grad|dat)(?:ed|ing)|(?:latest|newest|new) (?:version|release))\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +52,11 @@ _NOTHING = Offer()
 
 
 def version_in(issue: Issue) -> str | None:
-    """The reporter's, from the report or else from what they added."""
-    added = (replace(issue, title="", body=comment.body) for comment in reporters_comments(issue))
-    return next(filter(None, map(reported_version, chain([issue], added))), None)
+    """The last that the reporter has named, unless they have moved on from it since."""
+    for comment in reporters_comments(issue):
+        if (version := reported_version(replace(issue, title="", body=comment.body))) or _MOVED_ON.search(comment.body):
+            return version
+    return reported_version(issue)
 
 
 def _read(issue: Issue) -> Offer:

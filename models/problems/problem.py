@@ -11,6 +11,7 @@ from models.matching.judging import is_routine
 from models.matching.model import Model
 from models.policy import Corrections
 from models.problems.clusters import Clusters
+from models.problems.membership import is_same_period
 from models.problems.offers import Offers, Threads
 from models.problems.versions import is_older
 from models.verdict import Fix, Workaround
@@ -159,12 +160,19 @@ class Problems:
         oldest, oldest_open = unmarked[0], next((entry for entry in unmarked if entry.closed == NEVER), None)
         # The project's decision on the first report stands for those that were open when it was made.
         is_decided = oldest.outcome in ("completed", "not_planned") and not oldest.closed_by_reporter
+
+        def jumps_the_queue(entry: Entry) -> bool:
+            """On one person's word, nobody draws a problem's reports away from an open issue of the same days."""
+            if oldest_open is None or entry.filing_order <= oldest_open.filing_order:
+                return False
+            return is_same_period(entry, oldest_open)
+
         tests: tuple[Callable[[Entry], object], ...] = (
-            self.has_fix,
+            lambda entry: self.has_fix(entry) and not (entry.closed_by_reporter and jumps_the_queue(entry)),
             lambda entry: entry.number in self._corrections.pins,
             lambda entry: any(each.is_backed for each in self._checked(entry)),
             lambda entry: entry is oldest and is_decided and oldest_open and oldest_open.created <= oldest.closed,
-            self._checked,
+            lambda entry: self._checked(entry) and not jumps_the_queue(entry),
         )
         return next((entry for test in tests for entry in unmarked if test(entry)), oldest_open or oldest)
 

@@ -165,3 +165,66 @@ def test_a_draft_lives_as_a_posted_comment_does(make_bot, repo):
     assert "steep_cache" in bot.answer(first).body
     assert re.search(rf"\[#{lead}\]", bot.answer(second).body)
     assert repo.answer(first) is None
+
+
+def test_reports_whose_webhooks_come_in_reverse_still_end_at_the_first(bot, repo):
+    for event in reversed([repo.open(**report(index)) for index in range(4)]):
+        bot.send(event)
+    assert [read_marker(repo.answer(number)).matches for number in (14, 15, 16)] == [[13]] * 3
+
+
+@pytest.mark.parametrize("words", ["I upgraded to teapot 3.0.1 and get it too.", "I have updated, with no luck."])
+def test_someone_who_has_upgraded_is_no_longer_told_to(bot, repo, words):
+    lead, (other,) = Host(repo, bot.send, bot.work).burst(2)
+    bot.send(repo.say(lead, "Fixed in 3.0.1.", "maintainer"), repo.close(lead))
+    assert "upgrade to" in repo.answer(other)
+    bot.send(repo.say(other, words, "reporter-1"))
+    assert "upgrade to" not in repo.answer(other)
+
+
+@pytest.mark.parametrize(
+    ("words", "by"),
+    [
+        ("That's a bug in kettlelib, fixed in 3.2.2.", "maintainer"),
+        ("This is caused by Python. It was fixed in 3.12.1.", "maintainer"),
+        ("Please update Python, this was fixed in 3.12.1.", "maintainer"),
+        ("Duplicate of example/kettle#55, fixed in 3.2.0.", "maintainer"),
+        ("Never mind, my Python was old. Fixed with 3.12.1.", "reporter-0"),
+    ],
+)
+def test_another_programs_version_is_no_upgrade(bot, repo, words, by):
+    lead, (other,) = Host(repo, bot.send, bot.work).burst(2)
+    bot.send(repo.say(lead, words, by), repo.close(lead, by=by))
+    assert "upgrade to" not in (repo.answer(other) or "")
+
+
+@pytest.mark.parametrize("words", ["Still happens on 3.0.1.", "That did not fix it."])
+def test_a_fix_that_failed_is_no_upgrade(bot, repo, words):
+    lead, (other,) = Host(repo, bot.send, bot.work).burst(2)
+    bot.send(repo.say(lead, "Fixed in 3.0.1.", "maintainer"), repo.close(lead))
+    bot.send(repo.reopen(lead), repo.say(lead, words, "maintainer"), repo.fix(lead, 99))
+    assert "fixed by [#99]" in repo.answer(other)
+    assert "3.0.1" not in repo.answer(other)
+
+
+@pytest.mark.parametrize(("by", "lead"), [("passer-by", 13), ("maintainer", 16)])
+def test_a_workaround_on_a_later_report_does_not_split_the_problem(bot, repo, by, lead):
+    host = Host(repo, bot.send, bot.work)
+    host.burst(5)
+    bot.send(repo.say(16, ADVICE, by), repo.open(**report(8)))
+    assert [host.listed(number) for number in (14, 15, 17, 18)] == [[lead]] * 4
+    assert "steep_cache" in repo.answer(18)
+
+
+def test_a_reporter_cannot_declare_everyones_problem_fixed(bot, repo):
+    host = Host(repo, bot.send, bot.work)
+    host.burst(4)
+    bot.send(repo.say(15, "Fixed in teapot 9.9.9.", "reporter-2"), repo.close(15, by="reporter-2"))
+    assert [host.listed(number) for number in (14, 16, host.file(**report(8)))] == [[13]] * 3
+
+
+def test_a_report_that_is_made_the_lead_no_longer_points_away(bot, repo):
+    host = Host(repo, bot.send, bot.work)
+    host.burst(4)
+    bot.send(repo.say(13, "/duplicate #16", "triager"))
+    assert (host.listed(14), host.listed(15), repo.answer(16)) == ([16], [16], None)

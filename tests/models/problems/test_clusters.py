@@ -98,9 +98,6 @@ def test_problems_that_are_kept_up_equal_those_built_afresh(large_from, bodies, 
                 model.remove(details[0])
             else:
                 corrections = Corrections(duplicates=dict(details[0]), distinct=details[1])
-            # A command names only issues that are there.
-            marks = {one: other for one, other in corrections.duplicates.items() if {one, other} <= issues.keys()}
-            corrections = replace(corrections, duplicates=marks)
             kept_up = problems_in(model, corrections)
             assert kept_up == problems_in(model_of(issues.values()), corrections)
             assert sorted(number for problem in kept_up for number in problem) == sorted(issues)
