@@ -131,6 +131,6 @@ def test_the_demo_opens_its_pages(start, browser):
     page.goto(address)
     page.get_by_label("Admin password").fill(password)
     page.keyboard.press("Enter")
-    expect(page.locator(".tag.draft")).to_have_count(2)
+    expect(page.locator(".tag.draft")).to_have_count(5)
     process.popen.terminate()
     assert process.popen.wait(30) == 0
