@@ -69,11 +69,10 @@ def test_the_root_error_and_the_counts(check):
     assert (best.comment_id, best.confirmed, best.failed) == (875616, 2, 1)
 
 
-def test_the_error_cases():
-    figures = json.loads(score("errors.py", SHARED / "error-cases.jsonl", "seenit"))
-    assert all(
-        figures[name] >= target for name, target in {"found": 0.95, "clean": 0.9, "same": 0.85, "apart": 0.9}.items()
-    )
+@pytest.mark.parametrize("cases", ["error-cases.jsonl", "cases/errors.jsonl"])
+def test_the_error_cases(cases):
+    figures = json.loads(score("errors.py", SHARED / cases, "seenit"))
+    assert [figures[name] for name in ("found", "clean", "same", "apart")] == [1.0] * 4
 
 
 def test_no_row_changes_when_a_real_tracker_is_cut(tmp_path):

@@ -1,12 +1,13 @@
 """A set of patterns that is quick to search: each runs only on text that holds one of its cue words."""
 
 import re
+from collections.abc import Sequence
 
 
 class CuedPatterns:
-    def __init__(self, *rows: tuple[str, str], flags: int = 0) -> None:
-        """Each row is its cues, in lower case and separated by "|", and its pattern."""
-        self._patterns = [(cues.split("|"), re.compile(pattern, flags)) for cues, pattern in rows]
+    def __init__(self, *rows: tuple[Sequence[str], str], flags: int = 0) -> None:
+        """Each row is its cues, in lower case, and its pattern."""
+        self._patterns = [(cues, re.compile(pattern, flags)) for cues, pattern in rows]
         self._any_cue = re.compile("|".join(re.escape(cue) for cues, _ in self._patterns for cue in cues))
 
     def search(self, text: str) -> re.Match[str] | None:

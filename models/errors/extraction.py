@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from models.errors.frames import frames_of, heads_a_trace, is_frame
 from models.errors.identity import UNMISTAKABLE, Error, describe, recognise
 from models.errors.lines import LogLine, Setting, read_lines
 from models.errors.patterns import TimedPatterns
+from models.errors.roles import Roles, roles_of
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
 from models.errors.vocabulary import (
     ANNOUNCEMENT,
@@ -28,6 +29,11 @@ MAX_ERRORS = 8
 # Of a log with more distinct failures than this, only the first and the last ones are kept.
 MAX_FINDINGS = 60
 MAX_DETAIL_LINES = 6
+MARGIN = 0.2  # by which another line must be the likelier cause, for one to be dropped
+MAX_JUDGED_LINES = 160  # half from each end
+# How sure the model of lines must be to overrule the patterns, or to add to them.
+PLAUSIBLE, LIKELY = 0.2, 0.5
+SURELY_NOISE, SURELY_WRAPPER, SURELY_DETAIL = 0.7, 0.5, 0.5
 
 
 class Strength(IntEnum):
@@ -45,20 +51,20 @@ class _Finding:
     strength: Strength
     index: int  # of its line
     depth: int = 0  # how many "Caused by" stand between it and the outermost error
+    is_likeliest: bool = False  # to be the cause, or nearly so
+    is_wrapper: bool = False
 
     @cached_property
     def is_summary(self) -> bool:
+        if self.is_wrapper:
+            return True
         last = self.text.rpartition("\n")[2].lower()
         summary = SUMMARY.search(last)
         # A summary that goes on to give the cause is no longer one.
-        return last.endswith(":") or (summary is not None and len(last[summary.end() :].partition(": ")[2].split()) < 5)
+        leads_nowhere = last.endswith(":") and ("\n" not in self.text or len(last.split()) < 3)
+        return leads_nowhere or (summary is not None and len(last[summary.end() :].partition(": ")[2].split()) < 5)
 
 
-_WORTH_READING = re.compile(
-    r"err|fail|fata|fault|panic|exce|not|n't|un[aekrsd]|no |inv|ill|den|ref|forb|time|out of|kill|crash|abort"
-    r"|assert|too m|corr|mism|inco|alre|expi|exit|sanit|e\d\d|e: |caused|what|overfl|free|attempt|bad |insuf|only"
-    r"|mult|x509|[^\0-~]|miss|confl|thrown|status=|broken|busy|dire|exists|dump|cance|ora-|sqls|\*\*|emerg|crit"
-)
 _CAUSE = re.compile(r"Caused by:|---> |\[cause\]:")
 _BARE_EXCEPTION = re.compile(rf"{EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
 _LEADS_TO_DETAIL = re.compile(r":$|: mismatched types$|^Execution failed for task|^Error compiling")
@@ -76,7 +82,10 @@ def extract_errors(
 ) -> list[Error]:
     lines = read_lines(body)
     noise = TimedPatterns(noise_patterns)
-    found = [*_findings(lines, TimedPatterns(error_patterns)), *_title_findings(title, len(lines))]
+    found = [
+        *_judged(list(_findings(lines, TimedPatterns(error_patterns))), lines),
+        *_title_findings(title, len(lines)),
+    ]
     distinct = list({finding.text: finding for finding in reversed(found) if not noise.search(finding.text)}.values())
     distinct.reverse()
     if len(distinct) > MAX_FINDINGS:
@@ -111,12 +120,58 @@ def _error(finding: _Finding, lines: list[LogLine]) -> Error:
     return describe(finding.text, frames, is_summary=finding.is_summary)
 
 
-def _rank(pair: tuple[_Finding, Error]) -> tuple[bool, bool, bool, int, int, int]:
+def _rank(pair: tuple[_Finding, Error]) -> tuple[bool, bool, bool, bool, int, int, int]:
     finding, error = pair
     is_found = finding.strength is not Strength.CUSTOM
     is_cause = _CAUSE.match(finding.text) is not None
     is_vague = not (error.specific or is_cause)
-    return is_found, is_vague, finding.is_summary, finding.strength, -finding.depth, finding.index
+    return (
+        is_found,
+        is_vague,
+        finding.is_summary,
+        not finding.is_likeliest,
+        finding.strength,
+        -finding.depth,
+        finding.index,
+    )
+
+
+def _judged(findings: list[_Finding], lines: list[LogLine]) -> list[_Finding]:
+    """What the patterns found, corrected and completed by the model of lines."""
+    logged = {each.index: each for each in findings if each.strength not in (Strength.CUSTOM, Strength.MENTIONED)}
+    near = {index + step for index in logged for step in range(-1, 4)}
+    indexes = [index for index, line in enumerate(lines) if line.text and (index in near or _may_be_logged(line))]
+    roles = roles_of(lines, sorted({*indexes[: MAX_JUDGED_LINES // 2], *indexes[-MAX_JUDGED_LINES // 2 :]}))
+    taken = {each.index for each in findings}
+    # Where something has plainly failed, its likeliest line is worth having even if the model is unsure.
+    enough = min(LIKELY, max(PLAUSIBLE, *(role.cause for role in roles.values()))) if roles and logged else LIKELY
+    for index, role in roles.items():
+        text = lines[index].text
+        if index not in taken and role.cause >= enough and not (NOISE.search(text) or is_frame(text)):
+            logged[index] = _Finding(_message_of(lines[index]), Strength.ROUTINE, index)
+    best = max((roles[index].cause for index in logged if index in roles), default=0.0)
+    judged = [each for each in findings if each.strength in (Strength.CUSTOM, Strength.MENTIONED)]
+    details: set[int] = set()
+    for index, finding in sorted(logged.items()):
+        role = roles.get(index, Roles(0, 0, 0, 0))
+        is_outdone = role.cause < best - MARGIN and not _CAUSE.match(finding.text)
+        if index in details or (role.noise >= SURELY_NOISE and is_outdone):
+            continue
+        text = finding.text
+        reach = roles.keys() & range(index + 1, index + MAX_DETAIL_LINES)
+        below = [each for each in sorted(reach) if roles[each].detail >= SURELY_DETAIL]
+        if below and "\n" not in text and role.cause >= role.wrapper:
+            details.add(below[0])
+            text = f"{text}\n{lines[below[0]].text}"
+        is_wrapper = role.wrapper >= SURELY_WRAPPER and is_outdone and "\n" not in text
+        judged.append(replace(finding, text=text, is_likeliest=not is_outdone, is_wrapper=is_wrapper))
+    return sorted(judged, key=lambda finding: finding.index)
+
+
+def _may_be_logged(line: LogLine) -> bool:
+    if line.setting is Setting.BARE:
+        return states_failure(line.text) and not FIRST_PERSON.search(line.text)
+    return line.setting is Setting.PASTED
 
 
 def _title_findings(title: str, index: int) -> Iterator[_Finding]:
@@ -141,7 +196,7 @@ def _findings(lines: list[LogLine], custom: TimedPatterns) -> Iterator[_Finding]
         elif in_traceback and _BARE_EXCEPTION.match(text) and not NOISE.search(text):
             yield _Finding(text, Strength.STATED, index)
             in_traceback = False
-        elif _WORTH_READING.search(text.lower()) and (found := _read(line)):
+        elif found := _read(line):
             is_detail = index - last_index < MAX_DETAIL_LINES and text.startswith(("- ", "> "))
             depth = depth + 1 if _CAUSE.match(text) else is_detail * (1 + line.indent)
             last_index = index
@@ -166,7 +221,7 @@ def _could_be_a_message(line: LogLine) -> bool:
 def _read(line: LogLine) -> list[tuple[str, Strength]]:
     text = _message_of(line)
     is_marked = bool(MARKER.search(line.text))
-    if not (is_marked or line.level or text == "Caused by:" or states_failure(text) or ": " in text):
+    if not (is_marked or line.level or text == "Caused by:" or states_failure(text)):
         return []
     if NOISE.search(text) or is_frame(text) or (line.level in ("i", "d", "t", "n") and not is_marked):
         return []
@@ -199,7 +254,7 @@ def _strength(line: LogLine, text: str, is_marked: bool) -> Strength | None:
 def _message_of(line: LogLine) -> str:
     """The part of a structured line that a person reads."""
     text = line.text.removeprefix("``").removesuffix("``")
-    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):
+    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):  # cut short
         return ": ".join(field[1] for field in fields)
     if columns := _EVENT_COLUMNS.match(text):
         return text[columns.end() :]
@@ -216,7 +271,8 @@ def _with_detail(message: str, lines: list[LogLine], index: int) -> str:
     if message.endswith("mismatched types"):
         details = [found[0] for line in below if (found := _EXPECTATION.search(line.text))][:1]
     elif below and _DETAIL_BULLET.match(below[0].text):
-        details = [line.text for line in below if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]
+        listed = takewhile(lambda line: _DETAIL_BULLET.match(line.text) or line.indent > below[0].indent, below)
+        details = [line.text for line in listed if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]
     else:
         details = [line.text for line in below[:1] if not MARKER.search(line.text) and not is_frame(line.text)]
     return "\n".join([message, *(text for text in details if any(map(str.isalpha, text)) and not NOISE.search(text))])

@@ -15,11 +15,12 @@ _PYTHON_FRAME = re.compile(r'File "[^"]+", line \d+, in (\S+)|File \S+:\d+, in (
 _FRAME = re.compile(
     r"""
       at\ (?:async\ |new\ )?([\w$.<>/`+\[\]]+)\ ?(?:\[as\ \w+\]\ )?\(        # JVM, .NET, Node
+    | [^\W\d]{1,4}\ ((?:[A-Z][\w`<>+]*\.){2,}[\w<>`.]+)\(                 # .NET, in any language
     | (?:frame\ )?\#\d+:?\ +(?:0x\w+\ (?:in\ )?)?(?:\S+`)?([A-Za-z_][\w:~.]*)  # gdb, lldb, sanitizers
     | \d+:\ +(?:0x\w+\ -\ )?(?!0x)(<?[A-Za-z_]\w*::\S+?)(?:::h\w{16,})?$    # Rust
     | \d+\ +\S+\ +0x\w+\ ([A-Za-z_][\w:]*)                                  # macOS crash reports
     | ((?:[\w.-]+/)*[\w-]+\.(?:\(\*?\w+\)\.)?[\w.]+)\((?:[{0.].*)?\)$       # Go
-    | \S+:\d+:\ ?in\ (?:function\ )?[`'<]([^'>]+)['>]                       # Lua, Ruby
+    | \S+:\d+:\ ?in\ (?:function\ )?[`'<]([^'>]+)['>](?!:)                  # Lua, Ruby
     """,
     re.VERBOSE,
 )

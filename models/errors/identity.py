@@ -11,6 +11,7 @@ from models.errors.vocabulary import CRASH, STOCK_PHRASE, STOCK_PHRASES
 SPECIFIC = 3
 # With this many, it is the same error wherever it was raised.
 UNMISTAKABLE = 4
+LONG_MESSAGE = 8  # in English, one with this many has some common word too
 COMPARED_ERRORS = 3
 CAUSE_MARK = ":"
 
@@ -37,7 +38,11 @@ _PANIC_PLACE = re.compile(
     rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
 )
 _ANY_STOCK_PHRASE = re.compile("|".join(STOCK_PHRASES))
-_SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
+_SOMETHING_MISSING = re.compile(r"no such file|not found|shared object|is not recognized as", re.IGNORECASE)
+_CLASS_AND_MESSAGE = re.compile(r"(?<!\S)(\w+\.[\w.]*exception)\b[^:]*: (.*)")
+_ENGLISH = frozenset(
+    ["the", "is", "not", "of", "to", "was", "be", "cannot", "could", "failed", "for", "with", "invalid"]
+)
 _THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
 # Built-in exceptions have the same message in unrelated bugs, so their top frames must agree too.
 _RAISED_ANYWHERE = re.compile(r"\b(?:type|key|index|value|attribute|assertion)error\b|\bpanicked\b")
@@ -100,14 +105,16 @@ def same_error(first: Error, second: Error) -> bool:
     has_frames = bool(first.frames and second.frames)
     # Nearly every pair ends at this cheap test.
     may_agree = first.root in second.chain or second.root in first.chain or has_frames
-    if not (may_agree or first.root.isascii() != second.root.isascii()) or not (first.specific and second.specific):
+    if has_frames and first.frames == second.frames and _is_one_exception_in_two_languages(first, second):
+        return True
+    if not (first.specific and second.specific and (may_agree or _is_foreign(first) != _is_foreign(second))):
         return False
     weight = min(first.weight, second.weight)
     if weight == 0:
         return has_frames and first.frames[0] == second.frames[0] and _share_most_words(first, second)
     if _is_translation(first, second):
         return True
-    if not (_ends_in(first, second.root) or _ends_in(second, first.root)) or _codes_differ(first, second):
+    if not (_holds(first, second) or _holds(second, first)) or _codes_differ(first, second):
         return False
     if weight >= UNMISTAKABLE:
         return True
@@ -140,7 +147,8 @@ def recognise(known: Error, line: str) -> Error | None:
 def _without_advice(masked: str) -> str:
     for advice in _ADVICE.finditer(masked):
         if len(_telling(_CAUSE_BREAK.split(masked[: advice.start()])[-1])) >= SPECIFIC - 1:
-            return masked[: advice.start()]
+            codes = re.findall(r"\bN\d{3,}\b", masked[advice.start() :])  # a status may come sentences later
+            return " ".join([masked[: advice.start()], *codes[:1]])
     return masked
 
 
@@ -158,6 +166,12 @@ def _join(causes: list[list[str]]) -> str:
     worded = (" ".join(token for token in cause if token[0] != NAME_MARK) for cause in causes)
     chain = f" {CAUSE_MARK} ".join(cause for cause in worded if cause not in ("", "error", "fatal"))
     return re.sub(r"(?: (?:in|at|for|from|to|on))+$", "", chain)  # the word after these was masked
+
+
+def _holds(error: Error, other: Error) -> bool:
+    """One reporter may have left out the line of detail that another pasted."""
+    lacks_detail = "\n" in error.text and "\n" not in other.text and other.weight >= SPECIFIC
+    return _ends_in(error, other.root) or (lacks_detail and f" {other.root} {CAUSE_MARK}" in f" {error.chain}")
 
 
 def _ends_in(error: Error, root: str) -> bool:
@@ -192,9 +206,26 @@ def _codes_differ(first: Error, second: Error) -> bool:
     return bool({code.rstrip("0123456789") for code in ours - theirs} & {c.rstrip("0123456789") for c in theirs - ours})
 
 
+def _is_one_exception_in_two_languages(first: Error, second: Error) -> bool:
+    """A runtime translates the whole message, so the two have the class in common and next to nothing else."""
+    ours, theirs = (_CLASS_AND_MESSAGE.search(error.chain) for error in (first, second))
+    if not (ours and theirs and ours[1] == theirs[1]) or _codes_differ(first, second):
+        return False
+    words = set(ours[2].split()), set(theirs[2].split())
+    is_foreign = any(len(each) > 2 and each.isdisjoint(_ENGLISH) for each in words)
+    return is_foreign and len(words[0] & words[1]) <= 1 and _symbols(first) == _symbols(second)
+
+
+def _is_foreign(error: Error) -> bool:
+    return not error.root.isascii() or (error.weight >= LONG_MESSAGE and _COMMON_WORDS.isdisjoint(error.root.split()))
+
+
+def _symbols(error: Error) -> set[str]:
+    return {*error.names, *re.findall(r"\w*_\w*", error.root)}
+
+
 def _is_translation(first: Error, second: Error) -> bool:
     """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
-    if first.root.isascii() == second.root.isascii() or not _codes(first) or _codes(first) != _codes(second):
+    if _is_foreign(first) == _is_foreign(second) or not _codes(first) or _codes(first) != _codes(second):
         return False
-    ours, theirs = ({*error.names, *re.findall(r"\w*_\w*", error.root)} for error in (first, second))
-    return ours == theirs
+    return _symbols(first) == _symbols(second)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
 
+from models.errors.structured import Record, read_record
 from models.errors.vocabulary import FIRST_PERSON, SUMMARY, TALKS_OF_OUTPUT
 from training_data import markdown
 
@@ -46,9 +47,12 @@ _PREFIXES = (
     rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",
     r"\[(?!(?i:err|fatal|emerg|crit|warn|info|debug|notice|help|x\]))(?:[a-z][\w-]{1,20}| *\d+s)\]:?(?= )",  # [cmake]
     r"[\w.]+[-_]\d+ +\|",  # db-1 |
-    r"#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
+    r"\d{1,3}\.\d{3}(?= [A-Za-z/])|#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
     r"[A-Z], \[[\dT:.-]+ #\d+\]",  # F, [2024-07-09T13:02:44.5 #61] from Ruby
     r"[VDIWEF]/[\w.-]+ *\( *\d+\):|\d+ +\d+ [VDIWEF] [\w.-]+ *:",  # E/AndroidRuntime(1823):
+    r"(?:npm|gyp) (?:ERR!|error)(?: stack)?(?= |$)",
+    rf"\d+:[MCSX] \d\d \w{{3}} \d{{4}} {_TIME} [#*.-]",  # 1:M 02 Mar 2024 10:00:01.101 # from Redis
+    r"\[[\w:#/,]{1,40} @ (?:0x)?[\da-f]{6,16}\]",  # [libx264 @ 0x55d0] from FFmpeg
     r"[│┃║╷╵]|remote:|==\d+==|\w*\.go:\d+\]|\d{1,2}>|##(?=\[)",
 )
 _PREFIX = re.compile(rf"(?:{'|'.join(_PREFIXES)}) ?")
@@ -91,7 +95,20 @@ def _lines(body: str) -> Iterator[LogLine]:
                 line = _without_prefixes(raw, Setting.PASTED if is_indented else setting)
                 if not is_fenced and "**" in raw and not line.text.endswith("**"):
                     line.text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", line.text)
-                yield line
+                if record := read_record(line.text):
+                    yield from _lines_of(record)
+                else:
+                    yield line
+
+
+def _lines_of(record: Record) -> Iterator[LogLine]:
+    """An error's level goes to its first line with words only, or every line of it would be an error."""
+    level = record.level[:1].lower()
+    for raw in record.text.splitlines():
+        line = _without_prefixes(raw, Setting.PASTED)
+        if level and any(map(str.isalpha, raw)):
+            line.level, level = level, "" if level in "efc" else level
+        yield line
 
 
 def _setting_of(line: markdown.Line) -> tuple[Setting, bool]:
@@ -129,7 +146,8 @@ def _unwrapped(lines: Iterator[LogLine]) -> Iterator[LogLine]:
         else:
             widths = set()
             joined.append(line)
-        last_piece = line.text
+        # A terminal counts the indent too.
+        last_piece = " " * line.indent * (line.indent + len(line.text) in TERMINAL_WIDTHS) + line.text
     for line in joined:
         line.text = line.text.rstrip()
         yield line
@@ -147,6 +165,8 @@ def _glue(current: LogLine, last_piece: str, line: LogLine, widths: set[int]) ->
     is_mid_word = last_piece[-1].isalnum() or last_piece[-1] in "/_-"
     if width in TERMINAL_WIDTHS and (width in widths or len(line.text) == width or not _STARTS_ANEW.match(line.text)):
         return ""
+    if width in TERMINAL_WIDTHS and last_piece[-1].isupper() and re.match(r"[A-Z]{1,3} [a-z]", line.text):
+        return ""  # inside an abbreviation
     if is_mid_word and _ends_inside_token(last_piece):
         return ""
     ending = last_piece.rstrip()[-1]
