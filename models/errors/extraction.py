@@ -149,7 +149,7 @@ def _judged(findings: list[_Finding], lines: list[LogLine]) -> list[_Finding]:
         text = lines[index].text
         if index not in taken and role.cause >= enough and not (NOISE.search(text) or is_frame(text)):
             logged[index] = _Finding(_message_of(lines[index]), Strength.ROUTINE, index)
-    best = max((roles[index].cause for index in logged if index in roles), default=0.0)
+    best = max((roles[i].cause for i, each in logged.items() if i in roles and not each.is_summary), default=0.0)
     judged = [each for each in findings if each.strength in (Strength.CUSTOM, Strength.MENTIONED)]
     details: set[int] = set()
     for index, finding in sorted(logged.items()):

@@ -11,7 +11,7 @@ from models.errors.vocabulary import CRASH, STOCK_PHRASE, STOCK_PHRASES
 SPECIFIC = 3
 # With this many, it is the same error wherever it was raised.
 UNMISTAKABLE = 4
-LONG_MESSAGE = 8  # in English, one with this many has some common word too
+LONG_MESSAGE = 7  # in English, one of more words than this has some common word
 COMPARED_ERRORS = 3
 CAUSE_MARK = ":"
 
@@ -38,11 +38,8 @@ _PANIC_PLACE = re.compile(
     rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
 )
 _ANY_STOCK_PHRASE = re.compile("|".join(STOCK_PHRASES))
-_SOMETHING_MISSING = re.compile(r"no such file|not found|shared object|is not recognized as", re.IGNORECASE)
+_SOMETHING_MISSING = re.compile(r"no such file|command not found|shared object|is not recognized as", re.IGNORECASE)
 _CLASS_AND_MESSAGE = re.compile(r"(?<!\S)(\w+\.[\w.]*exception)\b[^:]*: (.*)")
-_ENGLISH = frozenset(
-    ["the", "is", "not", "of", "to", "was", "be", "cannot", "could", "failed", "for", "with", "invalid"]
-)
 _THREAD = re.compile(r"(?:thread|task) ['\"][^'\"]*['\"]")
 # Built-in exceptions have the same message in unrelated bugs, so their top frames must agree too.
 _RAISED_ANYWHERE = re.compile(r"\b(?:type|key|index|value|attribute|assertion)error\b|\bpanicked\b")
@@ -93,7 +90,8 @@ def _root_of(causes: list[str]) -> tuple[int, int]:
         telling |= new
         start = place if new or len(telling) < SPECIFIC - 1 else start
         weight = len(telling) + sum("_" in word for word in telling)  # a symbol counts twice
-        if weight >= SPECIFIC or (telling and _SOMETHING_MISSING.search(said)):
+        is_missing = _SOMETHING_MISSING.search(said) or ("not found" in said and NAME_MARK not in said)
+        if weight >= SPECIFIC or (telling and is_missing):
             return start, max(weight, SPECIFIC)  # saying which thing is missing takes only one word
     if _ANY_STOCK_PHRASE.search(said):
         return start, max(weight, SPECIFIC - 1) if NAME_MARK in said else weight
@@ -107,7 +105,7 @@ def same_error(first: Error, second: Error) -> bool:
     may_agree = first.root in second.chain or second.root in first.chain or has_frames
     if has_frames and first.frames == second.frames and _is_one_exception_in_two_languages(first, second):
         return True
-    if not (first.specific and second.specific and (may_agree or _is_foreign(first) != _is_foreign(second))):
+    if not (first.specific and second.specific and (may_agree or _is_foreign(first.root) != _is_foreign(second.root))):
         return False
     weight = min(first.weight, second.weight)
     if weight == 0:
@@ -191,8 +189,8 @@ def _share_most_words(first: Error, second: Error) -> bool:
 
 
 def _about_different_files(first: Error, second: Error) -> bool:
-    """Whether they name different files, or only one names a file and their roots differ."""
-    ours, theirs = ({name for name in error.names if "." in name} for error in (first, second))
+    """Whether they name different files or symbols, or only one names any and their roots differ."""
+    ours, theirs = ({name for name in error.names if "." in name or "_" in name} for error in (first, second))
     return ours.isdisjoint(theirs) and bool((ours and theirs) or ((ours or theirs) and first.root != second.root))
 
 
@@ -212,12 +210,12 @@ def _is_one_exception_in_two_languages(first: Error, second: Error) -> bool:
     if not (ours and theirs and ours[1] == theirs[1]) or _codes_differ(first, second):
         return False
     words = set(ours[2].split()), set(theirs[2].split())
-    is_foreign = any(len(each) > 2 and each.isdisjoint(_ENGLISH) for each in words)
-    return is_foreign and len(words[0] & words[1]) <= 1 and _symbols(first) == _symbols(second)
+    is_one_foreign = _is_foreign(ours[2]) != _is_foreign(theirs[2])
+    return is_one_foreign and len(words[0] & words[1]) <= 1 and _symbols(first) == _symbols(second)
 
 
-def _is_foreign(error: Error) -> bool:
-    return not error.root.isascii() or (error.weight >= LONG_MESSAGE and _COMMON_WORDS.isdisjoint(error.root.split()))
+def _is_foreign(words: str) -> bool:
+    return not words.isascii() or (words.count(" ") >= LONG_MESSAGE and _COMMON_WORDS.isdisjoint(words.split()))
 
 
 def _symbols(error: Error) -> set[str]:
@@ -226,6 +224,6 @@ def _symbols(error: Error) -> set[str]:
 
 def _is_translation(first: Error, second: Error) -> bool:
     """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
-    if _is_foreign(first) == _is_foreign(second) or not _codes(first) or _codes(first) != _codes(second):
+    if _is_foreign(first.root) == _is_foreign(second.root) or not _codes(first) or _codes(first) != _codes(second):
         return False
     return _symbols(first) == _symbols(second)

@@ -53,6 +53,7 @@ _PREFIXES = (
     r"(?:npm|gyp) (?:ERR!|error)(?: stack)?(?= |$)",
     rf"\d+:[MCSX] \d\d \w{{3}} \d{{4}} {_TIME} [#*.-]",  # 1:M 02 Mar 2024 10:00:01.101 # from Redis
     r"\[[\w:#/,]{1,40} @ (?:0x)?[\da-f]{6,16}\]",  # [libx264 @ 0x55d0] from FFmpeg
+    r"[a-z][\w.-]{1,30}>(?= )",  # tea> from Nix and Stack
     r"[│┃║╷╵]|remote:|==\d+==|\w*\.go:\d+\]|\d{1,2}>|##(?=\[)",
 )
 _PREFIX = re.compile(rf"(?:{'|'.join(_PREFIXES)}) ?")
@@ -147,7 +148,8 @@ def _unwrapped(lines: Iterator[LogLine]) -> Iterator[LogLine]:
             widths = set()
             joined.append(line)
         # A terminal counts the indent too.
-        last_piece = " " * line.indent * (line.indent + len(line.text) in TERMINAL_WIDTHS) + line.text
+        fills_the_width = bool(line.text) and line.indent + len(line.text) in TERMINAL_WIDTHS
+        last_piece = " " * line.indent * fills_the_width + line.text
     for line in joined:
         line.text = line.text.rstrip()
         yield line

@@ -14,6 +14,8 @@ _SYMBOL_KINDS = (
 _VARYING = (
     ("escape", r"\\(?=\")", ""),
     ("request id", r"(?i)\b(?:request|host|trace|correlation)[ _-]?id\"?[:=] ?\S+", ""),
+    ("missing header", r"'([^' ]+)' file not found", r"\1: No such file or directory"),  # as Clang and GCC say it
+    ("closing aside", r"(?i)(?<=.{20}) \((?![\w ]*(?:err|code|cause|reason|status))[\w ]{1,20}: [^()]*\)'?$", ""),
     ("link", r"\]\(https?://[^\s)]+\)", "]"),
     ("space in a path", r"(?<=[\\/])([\w.]+) (?:([\w.()]+) )?(?=[\w.()]+\\)", r"\1\2"),
     ("url", r"\b[a-z][a-z0-9+]{1,15}://[^\s\"'`<>]*[^\s\"'`<>:,.;)]", "<url>"),
@@ -26,7 +28,7 @@ _VARYING = (
     ("pointer or hash", r"\b0x[\da-fA-F]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b|\b[\dA-F]{12,}\b", "<id>"),
     ("dumped object", r"(?<![\w.])[\w.]*\{(?:[^{}]|\{[^{}]*\})*\}(?=:)", "<object>"),
     ("position", r"(?<=\w)(?::\d+){1,2}(?:: \d+:\d+)?(?![\w.])|\(\d+,\d+\)|\b(?:line|column|col|position) \d+", ""),
-    ("relative module", r"(?i)\b(resolve|module|import) [\"']\.{1,2}/(?:[\w.@-]+/)*([\w-]+)[\w.]*[\"']", r"\1 \2"),
+    ("relative module", r"(?i)\b(resolve|module|import) [\"']\.{1,2}/(?:[\w.@-]+/)*([\w.-]+)[\"']", r"\1 \2"),
     ("path", rf"(?<![\w/\\.-])(?:[A-Za-z]:|~|\.+)?(?:[/\\]+{_SEGMENT}+)*[/\\]+({_SEGMENT}+)[/\\]?", rf"{NAME_MARK}\1"),
     ("relative path", r"(?<![\w/\\.~-])(?:[\w.@-]+[/\\])+([\w-]+\.\w{1,5})\b(?![/\\.]\w)", rf"{NAME_MARK}\1"),
     ("host", r"(?<![\w.~-])(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|edu|local|internal|lan)\b(?![./]\w)", "<address>"),

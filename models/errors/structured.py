@@ -11,6 +11,8 @@ _TRACE_KEYS = ("stack", "stack_trace", "stacktrace")
 _LEVEL_KEYS = ("level", "lvl", "severity", "levelname", "@l", "log.level", "s")
 # As pino and Bunyan count.
 _NUMBERED_LEVELS = {10: "trace", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "fatal"}
+_LEVEL = re.compile(r"(?i)trace|debug|info\w*|notice|warn\w*|err(?:or)?|severe|crit(?:ical)?|fatal|panic|[dwief]")
+_NOTHING = ("nil", "<nil>", "null", "None", "false")
 _PAIR = re.compile(r'(?<!\S)([\w.@]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
 MAX_NESTING = 3
 
@@ -24,9 +26,11 @@ def read_record(line: str) -> Record | None:
     fields = _fields(line.strip().strip("`"))
     level = next((fields[key] for key in _LEVEL_KEYS if key in fields), "")
     level = _NUMBERED_LEVELS.get(level, "") if isinstance(level, int) else str(level)
-    has_cause = any(fields.get(key) for key in _CAUSE_KEYS)
-    text = _message(fields, MAX_NESTING) if level or has_cause or "stream" in fields else ""  # Docker's has no level
-    return Record(text, level or "error" * has_cause) if text else None
+    if not _LEVEL.fullmatch(level):
+        level = "error" if _message(fields.get("err") or fields.get("error"), MAX_NESTING) else ""
+    text = _message(fields, MAX_NESTING) if level or "stream" in fields else ""  # Docker's has no level
+    # JSON's escapes can spell what no text may hold.
+    return Record(text.encode(errors="replace").decode().replace("\0", " "), level) if text else None
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -41,7 +45,7 @@ def _fields(text: str) -> dict[str, Any]:
 
 def _message(value: object, depth: int) -> str:
     if not (isinstance(value, dict) and depth):
-        return value.strip() if isinstance(value, str) else ""
+        return value.strip() if isinstance(value, str) and value not in _NOTHING else ""
     said = dict.fromkeys(_message(value.get(key), depth - 1) for key in (*_MESSAGE_KEYS, *_CAUSE_KEYS))
     trace = (_message(value.get(key), 0) for key in _TRACE_KEYS)
     return "\n".join([": ".join(filter(None, said)), *filter(None, trace)]).strip()

@@ -39,6 +39,7 @@ def _code_checksum() -> int:
     """Changes whenever an upgrade may read a post differently."""
     root = Path(__file__).parents[2]
     sources = sorted(file for package in ("models", "training_data") for file in (root / package).rglob("*.py"))
+    sources += sorted(file for pattern in ("*.toml", "*.json") for file in (root / "models" / "errors").rglob(pattern))
     return checksum("".join(file.read_text(encoding="utf-8") for file in sources))
 
 

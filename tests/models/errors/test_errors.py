@@ -130,3 +130,24 @@ def test_any_text_gives_a_bounded_list_whatever_its_line_ends(body):
     body = body.replace("\r", "")
     assert len(texts(body)) <= MAX_ERRORS
     assert texts(body.replace("\n", "\r\n")) == texts(body)
+
+
+@pytest.mark.parametrize("width", [80, 120])
+def test_a_blank_line_as_wide_as_a_terminal(width):
+    assert texts(f"```\n{' ' * width}\nError: the kettle is empty\n```") == ["Error: the kettle is empty"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "one", "other"),
+    [
+        ("java.lang.IllegalStateException: {}\n at com.a.Pot.run(Pot.java:1)", "Pool shut down", "Duplicate key seen"),
+        ('Error: table "{}" not found', "users", "orders"),
+        ("Error: Cannot find module './user.{}'", "model", "routes"),
+        ('Error: An argument named "{}" is not expected here.', "steep_time", "leaf_kind"),
+    ],
+)
+def test_one_sentence_about_two_things_is_two_errors(frame, one, other):
+    first, second = (extract_errors("", f"```\n{frame.format(each)}\n```") for each in (one, other))
+    assert first
+    assert second
+    assert not shared_root(first, second)

@@ -24,11 +24,18 @@ def test_a_structured_line_gives_its_message_alone(line):
     assert [error.text for error in extract_errors("", f"```\n{line}\n```")] == [CAUSE]
 
 
-def test_json_that_is_no_log_is_left_alone():
-    assert read_record('{"name": "tea", "message": "hello"}') is None
+@pytest.mark.parametrize(
+    "line", ['{"reason": "asked"}', '{"level": "easy", "message": "Welcome"}', 'msg="sync is done" err=nil']
+)
+def test_data_that_is_no_failure_is_left_alone(line):
+    assert read_record(line) is None
 
 
-@given(st.text(st.characters(codec="utf-8")).map(str.strip).filter(bool))
+def test_escapes_bring_in_nothing_that_cannot_be_stored():
+    assert read_record(r'{"level": "error", "msg": "a\ud83db\u0000c"}').text == "a?b c"
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0")).map(lambda text: f"[{text}]"))
 def test_any_message_survives_json(message):
     assert read_record(json.dumps({"level": 60, "msg": message})) == (message, "fatal")
 
