@@ -1,7 +1,5 @@
 """Keeps comments true: finds those that a change to their problem has outdated, and queues their edits."""
 
-from collections.abc import Collection
-
 from bot.answering.alerts import update_alerts
 from bot.answering.context import Context
 from bot.answering.drafting import draft, what_was_said
@@ -20,7 +18,7 @@ def follow_changes(context: Context) -> None:
         return
     revision = repository.revision
     changed = database.query(issues.changed_since, repository.id, repository.followed_revision)
-    related = _reports_of_problems(context, changed)
+    related = set(context.knowledge.reports_with(changed))
     cited = database.query(citations.of, repository.id, related)
     sources = {each.source for each in cited}
     for number in sorted(sources.intersection(changed), reverse=True)[:MOST_FIXES_ASKED]:
@@ -44,11 +42,6 @@ def follow_changes(context: Context) -> None:
     database.commit(repositories.change, repository, followed_revision=revision)
 
 
-def _reports_of_problems(context: Context, numbers: Collection[int]) -> set[int]:
-    with context.knowledge.problems() as problems:
-        return {entry.number for reports in problems.holding(numbers) for entry in reports}
-
-
 def _has_an_answer_now(context: Context, number: int) -> bool:
     answer = context.database.query(answers.find, context.repository.id, number)
     issue = context.knowledge.thread(number)
@@ -57,10 +50,8 @@ def _has_an_answer_now(context: Context, number: int) -> bool:
 
 def _is_outdated(context: Context, number: int) -> bool:
     """Decided from the store alone, so a comment that is still true costs no request."""
-    answer, issue = (
-        context.database.query(answers.find, context.repository.id, number),
-        context.knowledge.thread(number),
-    )
+    answer = context.database.query(answers.find, context.repository.id, number)
+    issue = context.knowledge.thread(number)
     if not (answer and issue and (said := what_was_said(context, answer))):
         return False
     body = draft(context, issue, answer).body or ""

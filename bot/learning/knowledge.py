@@ -1,6 +1,6 @@
 """What seenit knows about one repository, and the questions that the rest of the bot puts to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -51,8 +51,12 @@ class Knowledge:
 
     def group_of(self, number: int) -> tuple[int, ...]:
         """The reports of its problem."""
+        return self.reports_with([number]) or (number,)
+
+    def reports_with(self, numbers: Iterable[int]) -> tuple[int, ...]:
+        """The reports of every problem that holds one of these issues."""
         with self.problems() as problems:
-            return tuple(entry.number for reports in problems.holding([number]) for entry in reports) or (number,)
+            return tuple(entry.number for reports in problems.holding(numbers) for entry in reports)
 
     def recurring_errors(self, selection: Selection, limit: int | None = None) -> list[RecurringError]:
         corrected = self.corrections()

@@ -8,7 +8,6 @@ from models.problems.personal import impersonal_title
 from models.problems.recurring import RecurringError
 from models.safe_markdown import code_span, link
 
-MAX_TITLE_LENGTH = 256
 LATELY = timedelta(days=90)
 
 _STATES = {
