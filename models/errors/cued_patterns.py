@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+REMEMBERED_LINES = 256  # several steps ask about each line of a post
 
 
 class CuedPatterns:
@@ -9,8 +12,9 @@ class CuedPatterns:
         """Each row is its cues, in lower case, and its pattern."""
         self._patterns = [(cues, re.compile(pattern, flags)) for cues, pattern in rows]
         self._any_cue = re.compile("|".join(re.escape(cue) for cues, _ in self._patterns for cue in cues))
+        self.search = lru_cache(REMEMBERED_LINES)(self._search)
 
-    def search(self, text: str) -> re.Match[str] | None:
+    def _search(self, text: str) -> re.Match[str] | None:
         """The earliest match of any pattern."""
         lower = text.lower()
         if not self._any_cue.search(lower):

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import groupby
 
 from models.errors.structured import Record, read_record
-from models.errors.vocabulary import FIRST_PERSON, SUMMARY, TALKS_OF_OUTPUT
+from models.errors.vocabulary import FIRST_PERSON, PREFIX, SUMMARY, TALKS_OF_OUTPUT
 from training_data import markdown
 
 # Longer lines are read in pieces of this size, which keeps every pattern's time linear in the whole.
@@ -40,23 +40,6 @@ _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3}|#x\w\w);")
 _OUTPUT_LANGUAGES = re.compile(
     r"|te?xt|plain\w*|logs?|out\w*|console|\w*sh(?:ell)?(?:-session)?|pytb|pycon|cmd|term\w*|none"
 )
-_TIME = r"\d{1,2}:\d\d:\d\d(?:[.,:]\d+)?(?: ?(?:Z|[AP]M|[+-]\d\d:?\d\d|UTC|GMT|[A-Z]{1,3}[SD]?T)\b)?"
-_PREFIXES = (
-    rf"(?P<klog>[IWEF])\d{{4}} {_TIME} +\d+ [\w.-]+:\d+\]",  # E0418 14:02:11.53 281 executor.go:111]
-    rf"[^\W\d]{{3,4}}\.? +\d+ {_TIME} \S+ [\w@.-]+(?:\[\d+\])?:",  # Sep 12 08:12:04 host kubelet[2325]:
-    rf"\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[ T_]|\d\d-\d\d )?{_TIME}\]?:?(?: \[\d+\])?(?: [-|](?= ))?",
-    r"\[(?!(?i:err|fatal|emerg|crit|warn|info|debug|notice|help|x\]))(?:[a-z][\w-]{1,20}| *\d+s)\]:?(?= )",  # [cmake]
-    r"[\w.]+[-_]\d+ +\|",  # db-1 |
-    r"\d{1,3}\.\d{3}(?= [A-Za-z/])|#\d+ \d+\.\d+|\[ *\d+\.\d+\]",  # #8 12.41 from BuildKit, [ 3.14] from the kernel
-    r"[A-Z], \[[\dT:.-]+ #\d+\]",  # F, [2024-07-09T13:02:44.5 #61] from Ruby
-    r"[VDIWEF]/[\w.-]+ *\( *\d+\):|\d+ +\d+ [VDIWEF] [\w.-]+ *:",  # E/AndroidRuntime(1823):
-    r"(?:npm|gyp) (?:ERR!|error)(?: stack)?(?= |$)",
-    rf"\d+:[MCSX] \d\d \w{{3}} \d{{4}} {_TIME} [#*.-]",  # 1:M 02 Mar 2024 10:00:01.101 # from Redis
-    r"\[[\w:#/,]{1,40} @ (?:0x)?[\da-f]{6,16}\]",  # [libx264 @ 0x55d0] from FFmpeg
-    r"[a-z][\w.-]{1,30}>(?= )",  # tea> from Nix and Stack
-    r"[│┃║╷╵]|remote:|==\d+==|\w*\.go:\d+\]|\d{1,2}>|##(?=\[)",
-)
-_PREFIX = re.compile(rf"(?:{'|'.join(_PREFIXES)}) ?")
 _LEVEL = re.compile(
     r"(?:\[[\w .:-]{1,40}\] ){0,2}\[? ?(?P<word>TRACE|DEBUG?|INFO|NOTICE|WARN(?:ING)?|ERRO?R?|SEVERE|FATA?L?"
     r"|CRIT(?:ICAL)?)\b"
@@ -128,8 +111,8 @@ def _without_prefixes(raw: str, setting: Setting) -> LogLine:
     level = ""
     is_boxed = raw.rstrip().endswith(("│", "┃", "║"))
     raw = raw.rstrip("│┃║ ") if is_boxed else raw
-    while prefix := _PREFIX.match(raw.lstrip()):
-        raw, setting, level = raw.lstrip()[prefix.end() :], Setting.PASTED, prefix["klog"] or level
+    while prefix := PREFIX.match(raw.lstrip()):
+        raw, setting, level = raw.lstrip()[prefix.end() :], Setting.PASTED, prefix["level"] or level
     text = raw.lstrip()
     if not level and (stated := _LEVEL.match(text)):
         level = stated["word"] or stated["field"]

@@ -3,7 +3,7 @@
 import re
 
 from models.errors.cued_patterns import CuedPatterns
-from models.errors.formats import patterns_of
+from models.errors.formats import patterns_of, prefix_pattern
 
 
 def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
@@ -12,7 +12,8 @@ def _any_of(*patterns: str, flags: int = 0) -> re.Pattern[str]:
 
 EXCEPTION = r"(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception|Fault|Panic|Failure)"
 
-MARKER, SUMMARY, NOISE = map(patterns_of, ("marker", "summary", "noise"))
+MARKER, SUMMARY, NOISE, CRASH = map(patterns_of, ("marker", "summary", "noise", "crash"))
+PREFIX = prefix_pattern()
 # Standard messages of operating systems and runtimes. They mark a failure, but are too common to identify it.
 _STOCK_PHRASES = """
     no such file or directory, permission denied, access denied, access is denied, operation not permitted,
@@ -35,17 +36,6 @@ FAILURE = _any_of(
     r"|out of (?:memory|range|bounds)|no (?:space left|matching|module named)|too many|has expired|crashed|killed"
     r"|double free|attempt to (?:index|call|concatenate|compare|perform)|bad (?:argument|interpreter)"
     r"|insufficient|read-only file system|(?:is|are) missing|conflicts? with|unauthori[sz]ed)(?![\w=(/-]|\.\w)",
-    flags=re.IGNORECASE,
-)
-# Crashes that any bug can cause. Only their stack frames tell two of them apart.
-CRASH = _any_of(
-    r"nil pointer dereference|invalid memory address|null ?(?:pointer|reference)(?:exception)?(?!exception: cannot)",
-    r"object reference not set|(?:index|slice bounds) (?:was )?out(?:side| of) |on an? `?none`? value",
-    r"\w+sanitizer: |segmentation fault|sigsegv|sigabrt|access violation|stack ?overflow|overflowed its stack",
-    r"maximum (?:recursion depth|call stack)|concurrent map |(?:send on|close of) closed channel|explicit panic",
-    r"unreachable code|'nonetype' object is not|attempt to \w+ with overflow|divi(?:sion|de) by zero|box<any>",
-    r"double free|already (?:mutably )?borrowed|concurrentmodification|attempt to \w+ a nil value",
-    r"null check operator|unexpectedly found nil|exc_bad_access",
     flags=re.IGNORECASE,
 )
 SOURCE_CODE = _any_of(

@@ -8,8 +8,11 @@ from importlib.resources import files
 
 from models.errors.cued_patterns import CuedPatterns
 
-# A marker announces an error, a summary only reports that something else went wrong, and noise is neither.
-FLAGS = {"marker": re.NOFLAG, "summary": re.IGNORECASE, "noise": re.IGNORECASE}
+# A marker announces an error, a summary only reports that something else went wrong, and noise is neither. A crash is
+# one that any bug can cause, so only its stack frames tell two apart. A prefix is what a logger puts before each line.
+FLAGS = {"marker": re.NOFLAG, "summary": re.IGNORECASE, "noise": re.IGNORECASE, "crash": re.IGNORECASE}
+# What `<time>` stands for in a prefix.
+_TIME = r"\d{1,2}:\d\d:\d\d(?:[.,:]\d+)?(?: ?(?:Z|[AP]M|[+-]\d\d:?\d\d|UTC|GMT|[A-Z]{1,3}[SD]?T)\b)?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +36,8 @@ FORMATS = [
 
 def patterns_of(kind: str, formats: Sequence[Format] = FORMATS) -> CuedPatterns:
     return CuedPatterns(*((each.cues, each.pattern) for each in formats if each.kind == kind), flags=FLAGS[kind])
+
+
+def prefix_pattern(formats: Sequence[Format] = FORMATS) -> re.Pattern[str]:
+    patterns = (each.pattern.replace("<time>", _TIME) for each in formats if each.kind == "prefix")
+    return re.compile(f"(?:{'|'.join(patterns)}) ?")

@@ -1,9 +1,21 @@
 import pytest
 
 from models.errors import extract_errors
-from models.errors.formats import FORMATS, patterns_of
+from models.errors.formats import FORMATS, patterns_of, prefix_pattern
+from models.errors.lines import read_lines
 
-each_format = pytest.mark.parametrize("row", FORMATS, ids=lambda row: f"{row.kind}: {row.name}")
+PREFIXES = [row for row in FORMATS if row.kind == "prefix"]
+each_format = pytest.mark.parametrize(
+    "row", [row for row in FORMATS if row not in PREFIXES], ids=lambda row: f"{row.kind}: {row.name}"
+)
+
+
+@pytest.mark.parametrize("row", PREFIXES, ids=lambda row: row.name)
+def test_a_prefix_is_removed_and_no_other_row_would_do_it(row):
+    lines = [f"{prefix} the kettle is empty" for prefix in row.examples]
+    assert {line.text for text in lines for line in read_lines(f"```\n{text}\n```")} - {""} == {"the kettle is empty"}
+    assert not all(map(prefix_pattern([each for each in PREFIXES if each is not row]).match, lines))
+    assert not any(map(prefix_pattern().match, row.counter_examples))
 
 
 @each_format
