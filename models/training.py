@@ -58,7 +58,7 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     `spare` is an up-to-date model that is rebuilt in place, which saves reading its errors and comments again.
     """
     reading = Reading(frozenset(), policy.error_patterns, policy.noise_patterns)
-    if spare and replace(spare.reading, boilerplate=frozenset()) == reading:
+    if spare and replace(spare.reading, boilerplate=frozenset(), headings=frozenset()) == reading:
         model, closed = spare, sum(entry.outcome != "open" for entry in spare.entries.values())
         model.weights = shipped_weights()
     else:
@@ -66,6 +66,7 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     all_teach = closed < ENOUGH_CLOSED
     boilerplate = learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
     model.count_terms_again(history(), boilerplate)
+    model.fit_headings(history())
     model.fit_term_weights([entry.number for entry in model.entries.values() if all_teach or entry.outcome != "open"])
     return model
 

@@ -1,11 +1,12 @@
 """Finds the lines of a post that state a failure, and puts the root cause first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from models.errors.findings import CAUSED_BY, Finding, Strength, line_findings, title_findings
 from models.errors.frames import frames_of
-from models.errors.identity import UNMISTAKABLE, Error, describe, recognise
+from models.errors.identity import Error, describe
 from models.errors.lines import LogLine, read_lines
 from models.errors.overruling import overruled
 from models.errors.patterns import TimedPatterns
@@ -13,6 +14,7 @@ from models.errors.patterns import TimedPatterns
 MAX_ERRORS = 8
 # Of a log with more distinct failures than this, only the first and the last ones are kept.
 MAX_FINDINGS = 60
+HEADED_LINES = 80  # room for a stack trace between a heading and its cause
 
 
 def extract_errors(
@@ -28,7 +30,7 @@ def extract_errors(
     distinct.reverse()
     if len(distinct) > MAX_FINDINGS:
         distinct = distinct[: MAX_FINDINGS // 2] + distinct[-MAX_FINDINGS // 2 :]
-    ranked = sorted(((finding, _error(finding, lines)) for finding in distinct), key=_rank)
+    ranked = sorted(_with_what_they_head([(finding, _error(finding, lines)) for finding in distinct]), key=_rank)
     errors: dict[str, Error] = {}
     for finding, error in ranked:
         # WORDED and ANNOUNCED lines are often advice or progress, so they count only if nothing better is found.
@@ -40,22 +42,16 @@ def extract_errors(
     return list(islice(errors.values(), MAX_ERRORS))
 
 
-def find_known(title: str, body: str, known: Iterable[Error]) -> Error | None:
-    """For a report in which no error stood out: the first of other reports' errors that it repeats."""
-    lower = f"{title}\n{body}".lower()
-    unmistakable = (error for error in known if error.weight >= UNMISTAKABLE)
-    likely = (error for error in unmistakable if all(word in lower for word in error.root.split() if word.isalpha()))
-    for error in islice(likely, MAX_ERRORS):
-        longest = max(filter(str.isalpha, error.root.split()), key=len, default="")
-        lines = (line for line in (*(each.text for each in read_lines(body)), title) if longest in line.lower())
-        if found := next(filter(None, (recognise(error, line) for line in islice(lines, MAX_ERRORS))), None):
-            return found
-    return None
-
-
 def _error(finding: Finding, lines: list[LogLine]) -> Error:
     frames = frames_of(lines, finding.index) if finding.strength is Strength.STATED else ()
     return describe(finding.text, frames, is_summary=finding.is_summary)
+
+
+def _with_what_they_head(found: list[tuple[Finding, Error]]) -> Iterator[tuple[Finding, Error]]:
+    for place, (finding, error) in enumerate(found):
+        near = (pair for pair in found[place + 1 :] if 0 < pair[0].index - finding.index <= HEADED_LINES)
+        below = next((other.root for each, other in near if other.specific and each.strength is Strength.STATED), "")
+        yield finding, replace(error, heads=below if below != error.root else "")
 
 
 def _rank(pair: tuple[Finding, Error]) -> tuple[bool, bool, bool, bool, int, int, int]:

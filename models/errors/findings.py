@@ -57,7 +57,7 @@ class Finding:
 
 CAUSED_BY = re.compile(r"Caused by:|---> |\[cause\]:")
 _BARE_EXCEPTION = re.compile(rf"{EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
-_LEADS_TO_DETAIL = re.compile(r":$|: mismatched types$|^Execution failed for task|^Error compiling")
+_LEADS_TO_DETAIL = re.compile(r":$|rror: \[[\w-]+\]$|: mismatched types$|^Execution failed for task|^Error compiling")
 _DETAIL_BULLET = re.compile(r"(?:>|\d{1,2}:|[-*•]) +")
 _EXPECTATION = re.compile(r"\bexpected .*, found .*")
 _LOG_FIELD = re.compile(r"\b(?:msg|message|err|error|reason)\"?(?:=|: ?)\"((?:[^\"\\]|\\.)*)\"")

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 
 from models.errors.masking import NAME_MARK, mask
 from models.errors.vocabulary import CRASH, STOCK_PHRASE, STOCK_PHRASES
@@ -30,10 +31,10 @@ _CAUSE_BREAK = re.compile(
 )
 # Whatever follows the first sentence of a cause is advice.
 _ADVICE = re.compile(
-    r"(?<=[\w'\")>])[.!?] +(?![^:.]*(?:rror|ail|ause|eason|etail)[^:.]{0,10}: )|\(see |; (?![^:]*: )|, (?:did you"
+    r"(?<=[\w'\")>])[.!?] +(?![^:.]*(?:rror|ail|atal|ause|eason|etail)[^:.]{0,10}: )|\(see |; (?![^:]*: )|, (?:did you"
     r"|see|try) | \[~[\w.]+\]$"
 )
-_FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|\b(?:HINT|LINE \d+):).*", re.DOTALL)
+_FOOTNOTE = re.compile(r"(?<=.{20})(?:\\n\\n|-> \[Help|(?:\b|\\n)(?:HINT|LINE \d+):).*", re.DOTALL)
 _PANIC_PLACE = re.compile(
     rf"(?:panicked|failed) at (?:'.*', )?{NAME_MARK}?(?!(?:lib|mod|option|result|vec)\.)([\w-]+\.rs)"
 )
@@ -53,6 +54,7 @@ class Error:
     weight: int  # how many telling words the root has
     names: tuple[str, ...] = ()  # the files and resources that the root names
     frames: tuple[str, ...] = ()
+    heads: str = field(default="", compare=False)  # the root of a likely cause just below it in the log
 
     @property
     def specific(self) -> bool:
@@ -86,7 +88,7 @@ def _root_of(causes: list[str]) -> tuple[int, int]:
     start, weight, telling = len(causes) - 1, 0, set[str]()
     for place in reversed(range(len(causes))):
         said = " ".join(causes[place:]).lower()
-        new = _telling(_ANY_STOCK_PHRASE.sub(" ", causes[place].lower())) - telling
+        new = telling_words(_ANY_STOCK_PHRASE.sub(" ", causes[place].lower())) - telling
         telling |= new
         start = place if new or len(telling) < SPECIFIC - 1 else start
         weight = len(telling) + sum("_" in word for word in telling)  # a symbol counts twice
@@ -102,17 +104,17 @@ def _root_of(causes: list[str]) -> tuple[int, int]:
 def same_error(first: Error, second: Error) -> bool:
     has_frames = bool(first.frames and second.frames)
     # Nearly every pair ends at this cheap test.
-    may_agree = first.root in second.chain or second.root in first.chain or has_frames
+    may_agree = first.root in second.chain or second.root in first.chain or has_frames or bool(_codes(first))
     if has_frames and first.frames == second.frames and _is_one_exception_in_two_languages(first, second):
         return True
-    if not (first.specific and second.specific and (may_agree or _is_foreign(first.root) != _is_foreign(second.root))):
+    if not (first.specific and second.specific and may_agree):
         return False
     weight = min(first.weight, second.weight)
     if weight == 0:
         return has_frames and first.frames[0] == second.frames[0] and _share_most_words(first, second)
     if _is_translation(first, second):
         return True
-    if not (_holds(first, second) or _holds(second, first)) or _codes_differ(first, second):
+    if not (_holds(first, second) or _holds(second, first)) or codes_differ(first, second):
         return False
     if weight >= UNMISTAKABLE:
         return True
@@ -132,19 +134,32 @@ def shared_root(ours: Sequence[Error], theirs: Sequence[Error]) -> Error | None:
         return None
     pairs = [(ours[0], other) for other in theirs[:COMPARED_ERRORS]]
     pairs += [(own, theirs[0]) for own in ours[1:COMPARED_ERRORS]]
-    return next((own for own, other in pairs if same_error(own, other)), None)
+    return next(
+        (
+            own
+            for own, other in pairs
+            if same_error(own, other) and not _head_different_causes(own, ours, other, theirs)
+        ),
+        None,
+    )
 
 
-def recognise(known: Error, line: str) -> Error | None:
-    """`line` as an error, if it holds the root of a known one, however little it looks like an error by itself."""
-    chain = _join([_tokens(cause) for cause in _CAUSE_BREAK.split(mask(line))])
-    found = Error(line, chain, known.root, known.weight, known.names)
-    return found if _ends_in(found, known.root) and not _codes_differ(found, known) else None
+def _head_different_causes(own: Error, ours: Sequence[Error], other: Error, theirs: Sequence[Error]) -> bool:
+    """Then what they share is a heading, although the repository has not shown that yet."""
+    below = [[each for each in errors if each.root == one.heads] for one, errors in ((own, ours), (other, theirs))]
+    if not all(below) or own.frames:
+        return False
+    return not any(same_error(a, b) for a, b in (*product(below[0], theirs), *product(ours, below[1])))
+
+
+def chain_of(text: str) -> str:
+    """Every word of `text` as an error's chain would have it, advice and all."""
+    return _join([_tokens(cause) for cause in _CAUSE_BREAK.split(mask(text))])
 
 
 def _without_advice(masked: str) -> str:
     for advice in _ADVICE.finditer(masked):
-        if len(_telling(_CAUSE_BREAK.split(masked[: advice.start()])[-1])) >= SPECIFIC - 1:
+        if len(telling_words(_CAUSE_BREAK.split(masked[: advice.start()])[-1])) >= SPECIFIC - 1:
             codes = re.findall(r"\bN\d{3,}\b", masked[advice.start() :])  # a status may come sentences later
             return " ".join([masked[: advice.start()], *codes[:1]])
     return masked
@@ -156,7 +171,7 @@ def _tokens(masked: str) -> list[str]:
     return [word[:-1] if len(word) > 3 and word.isalpha() and word[-1] == "s" != word[-2] else word for word in words]
 
 
-def _telling(masked: str) -> set[str]:
+def telling_words(masked: str) -> set[str]:
     return {word for word in _tokens(masked) if word[0] != NAME_MARK and word not in _COMMON_WORDS and len(word) > 1}
 
 
@@ -176,8 +191,8 @@ def _ends_in(error: Error, root: str) -> bool:
     """Whether `error` holds the root and does not go on to a deeper cause. It may go on to a remark."""
     _, found, rest = f" {error.chain} ".rpartition(f" {root} ")
     same_cause, _, deeper = rest.partition(CAUSE_MARK)
-    goes_deeper = _telling(deeper) or STOCK_PHRASE.search(deeper)
-    return bool(found) and not (goes_deeper and len(_telling(same_cause)) < SPECIFIC - 1)
+    goes_deeper = telling_words(deeper) or STOCK_PHRASE.search(deeper)
+    return bool(found) and not (goes_deeper and len(telling_words(same_cause)) < SPECIFIC - 1)
 
 
 def _share_most_words(first: Error, second: Error) -> bool:
@@ -198,7 +213,7 @@ def _codes(error: Error) -> set[str]:
     return set(filter(_CODE.fullmatch, error.chain.split())) - {"n1"}
 
 
-def _codes_differ(first: Error, second: Error) -> bool:
+def codes_differ(first: Error, second: Error) -> bool:
     """Whether they have different codes of one kind, like E0308 and E0277. An extra kind of code is no conflict."""
     ours, theirs = _codes(first), _codes(second)
     return bool({code.rstrip("0123456789") for code in ours - theirs} & {c.rstrip("0123456789") for c in theirs - ours})
@@ -207,7 +222,7 @@ def _codes_differ(first: Error, second: Error) -> bool:
 def _is_one_exception_in_two_languages(first: Error, second: Error) -> bool:
     """A runtime translates the whole message, so the two have the class in common and next to nothing else."""
     ours, theirs = (_CLASS_AND_MESSAGE.search(error.chain) for error in (first, second))
-    if not (ours and theirs and ours[1] == theirs[1]) or _codes_differ(first, second):
+    if not (ours and theirs and ours[1] == theirs[1]) or codes_differ(first, second):
         return False
     words = set(ours[2].split()), set(theirs[2].split())
     is_one_foreign = _is_foreign(ours[2]) != _is_foreign(theirs[2])
@@ -219,11 +234,12 @@ def _is_foreign(words: str) -> bool:
 
 
 def _symbols(error: Error) -> set[str]:
-    return {*error.names, *re.findall(r"\w*_\w*", error.root)}
+    return {*error.names, *(word for word in error.root.split() if "_" in word or "." in word)}
 
 
 def _is_translation(first: Error, second: Error) -> bool:
     """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
-    if _is_foreign(first.root) == _is_foreign(second.root) or not _codes(first) or _codes(first) != _codes(second):
+    if not _codes(first) or _codes(first) != _codes(second) or _symbols(first) != _symbols(second):
         return False
-    return _symbols(first) == _symbols(second)
+    shared = set(first.root.split()) & set(second.root.split())
+    return _is_foreign(first.root) != _is_foreign(second.root) or (bool(shared) and shared == _symbols(first))

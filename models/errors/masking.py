@@ -7,15 +7,20 @@ NAME_MARK = "~"
 
 _SEGMENT = r"[^\s/\\\"'`:,;()<>\[\]|]"
 _CODE_KINDS = "code|status|errno|(?:win|os )?error|signal|http|response|returned|exit"
+_OF_A_CAUSE = "(?i:err|code|cause|reason|status)"
 _SYMBOL_KINDS = (
     "module|import|package|field|key|symbol|option|flag|property|attribute|column|relation|function|method|type"
+    "|directive|argument|parameter|variable|constant|element|plugin|rule|keyword|encoder|codec|filter"
 )
 # In order. Each row is what it finds, a pattern, and what takes its place.
 _VARYING = (
     ("escape", r"\\(?=\")", ""),
     ("request id", r"(?i)\b(?:request|host|trace|correlation)[ _-]?id\"?[:=] ?\S+", ""),
     ("missing header", r"'([^' ]+)' file not found", r"\1: No such file or directory"),  # as Clang and GCC say it
-    ("closing aside", r"(?i)(?<=.{20}) \((?![\w ]*(?:err|code|cause|reason|status))[\w ]{1,20}: [^()]*\)'?$", ""),
+    ("closing class", r"(?<=.{20}) \((?:[A-Z]\w*::[\w:]+|[A-Z]\w*(?:Error|Exception))\)$", ""),
+    ("closing aside", rf"(?<=.{{20}}) \((?=[\w@ ]{{1,20}}: )(?!.*(?:{_OF_A_CAUSE})).{{1,600}}\)'?$", ""),
+    ("closing fields", rf"(?<=.{{20}})(?:, (?!\w*(?:{_OF_A_CAUSE}))\w{{1,20}}: [^,]{{1,200}}+){{2,12}}+$", ""),
+    ("closing dump", r"(?<=.{20}):? %?\{\w+: .{0,600}\}$", ""),
     ("link", r"\]\(https?://[^\s)]+\)", "]"),
     ("space in a path", r"(?<=[\\/])([\w.]+) (?:([\w.()]+) )?(?=[\w.()]+\\)", r"\1\2"),
     ("url", r"\b[a-z][a-z0-9+]{1,15}://[^\s\"'`<>]*[^\s\"'`<>:,.;)]", "<url>"),
@@ -26,8 +31,17 @@ _VARYING = (
     ("uuid", r"(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "<id>"),
     ("windows status", r"(?i)\b0x([8c]0[\da-f]{6})\b", r"H\1"),
     ("pointer or hash", r"\b0x[\da-fA-F]+\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b|\b[\dA-F]{12,}\b", "<id>"),
+    (
+        "random id",
+        r"(?<![\w.-])(?=[^\W_][\w-]{15,63}(?![\w-]))(?=(?:[A-Za-z_-]*+\d++){3})(?=[\w-]*[a-z][A-Z])[\w-]+",
+        "<id>",
+    ),
     ("dumped object", r"(?<![\w.])[\w.]*\{(?:[^{}]|\{[^{}]*\})*\}(?=:)", "<object>"),
-    ("position", r"(?<=\w)(?::\d+){1,2}(?:: \d+:\d+)?(?![\w.])|\(\d+,\d+\)|\b(?:line|column|col|position) \d+", ""),
+    (
+        "position",
+        r"(?<=\w)(?::\d+){1,2}(?:: \d+:\d+)?(?![\w.])|\(\d+,\d+\)|\b(?:line|column|col|position|character) \d+",
+        "",
+    ),
     ("relative module", r"(?i)\b(resolve|module|import) [\"']\.{1,2}/(?:[\w.@-]+/)*([\w.-]+)[\"']", r"\1 \2"),
     ("path", rf"(?<![\w/\\.-])(?:[A-Za-z]:|~|\.+)?(?:[/\\]+{_SEGMENT}+)*[/\\]+({_SEGMENT}+)[/\\]?", rf"{NAME_MARK}\1"),
     ("relative path", r"(?<![\w/\\.~-])(?:[\w.@-]+[/\\])+([\w-]+\.\w{1,5})\b(?![/\\.]\w)", rf"{NAME_MARK}\1"),
@@ -38,6 +52,7 @@ _VARYING = (
     ("quantity", r"(?<![\w.~])-?\d[\d,]*(?:\.\.\d+)?(?:[a-zA-Zµ]{1,3}\d*){0,3}\b", "<number>"),
     ("generated name", r"(?<![\w.~-])(?=[a-z\d.]*-)(?=[a-z.-]*\d)[a-z][a-z\d.-]*\w", rf"{NAME_MARK}\g<0>"),
     ("quoted symbol", rf"(?i)\b({_SYMBOL_KINDS}):? [\"']([\w./@-]+)[\"']", r"\1 \2"),
+    ("quoted identifier", r"\"([a-z]+(?:_|[A-Z])[A-Za-z_]+)\"", r"\1"),
     ("quoted name", r"(?<!\w)(?:\"([a-z][\w./@:-]*)\"|['(]([a-z]\w*(?:-\w+)+)[')])", rf"{NAME_MARK}\1\2"),
 )
 _PATTERNS = [(re.compile(pattern), replacement) for _, pattern, replacement in _VARYING]

@@ -1,5 +1,6 @@
 """Corrects and completes what the patterns found, with the model of lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from models.errors.frames import is_frame
 from models.errors.lines import LogLine, Setting
 from models.errors.roles import Roles, roles_of
 from models.errors.sentences import states_failure
-from models.errors.vocabulary import FIRST_PERSON, NOISE
+from models.errors.vocabulary import FIRST_PERSON, MARKER, NOISE
 
 MARGIN = 0.2  # by which another line must be the likelier cause, for one to be dropped
 MAX_JUDGED_LINES = 160  # half from each end
@@ -16,6 +17,7 @@ MAX_JUDGED_LINES = 160  # half from each end
 PLAUSIBLE, LIKELY = 0.2, 0.5
 SURELY_NOISE, SURELY_WRAPPER, SURELY_DETAIL = 0.7, 0.5, 0.5
 
+_OPENS_A_WARNING = re.compile(r"(?i)\A(?:\S+ )?warning\b(?!.{0,200}(?:fail|error)).{0,200}[:\]]$")
 _UNJUDGED = (Strength.CUSTOM, Strength.MENTIONED)
 
 
@@ -24,8 +26,20 @@ def overruled(findings: list[Finding], lines: list[LogLine]) -> list[Finding]:
     roles = roles_of(lines, _worth_judging(logged, lines))
     missed = _missed_causes(roles, {each.index for each in findings}, lines, has_failed=bool(logged))
     logged.update((each.index, each) for each in missed)
+    for index in _under_a_warning(lines):
+        logged.pop(index, None)
     judged = [*(each for each in findings if each.strength in _UNJUDGED), *_in_their_roles(logged, roles, lines)]
     return sorted(judged, key=lambda finding: finding.index)
+
+
+def _under_a_warning(lines: list[LogLine]) -> Iterator[int]:
+    """What is indented below a warning is its text."""
+    margin = None
+    for index, line in enumerate(lines):
+        if margin is not None and line.indent > margin and not MARKER.search(line.text):
+            yield index
+        elif line.text:
+            margin = line.indent if line.setting is Setting.PASTED and _OPENS_A_WARNING.search(line.text) else None
 
 
 def _worth_judging(logged: dict[int, Finding], lines: list[LogLine]) -> list[int]:

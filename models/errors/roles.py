@@ -38,6 +38,8 @@ _PATTERNS: dict[str, Callable[[str], object]] = {
     "symbol": re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|::|@").search,
     "address": re.compile("https?://").search,
     "flag": re.compile(" --[a-z]").search,
+    "program": re.compile(r"\A[\w./-]+(?::\d+)?: [a-z]+ [a-z]+ ").search,
+    "denial": re.compile(r"(?i)\b(?:no|not|never|nothing|must|only|already|too)\b|n't\b").search,
     "colon": re.compile(":$").search,
 }
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 _MESSAGE_KEYS = ("msg", "message", "@m", "@message", "event", "log")
-_CAUSE_KEYS = ("err", "error", "reason", "cause", "exception", "@x", "exc_info", "error.message")
+_CAUSE_KEYS = ("err", "error", "reason", "cause", "exception", "@x", "exc_info", "error.message", "stderr")
 _TRACE_KEYS = ("stack", "stack_trace", "stacktrace")
-_LEVEL_KEYS = ("level", "lvl", "severity", "levelname", "@l", "log.level", "s")
+_LEVEL_KEYS = ("level", "lvl", "severity", "levelname", "@l", "@level", "loglevel", "log.level", "s")
 # As pino and Bunyan count.
 _NUMBERED_LEVELS = {10: "trace", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "fatal"}
 _LEVEL = re.compile(r"(?i)trace|debug|info\w*|notice|warn\w*|err(?:or)?|severe|crit(?:ical)?|fatal|panic|[dwief]")

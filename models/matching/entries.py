@@ -74,6 +74,6 @@ class Entry:
 
 def _errors(rows: list[Any]) -> tuple[Error, ...]:
     return tuple(
-        Error(text, chain, root, weight, tuple(names), tuple(frames))
-        for text, chain, root, weight, names, frames in rows
+        Error(text, chain, root, weight, tuple(names), tuple(frames), *later)
+        for text, chain, root, weight, names, frames, *later in rows
     )

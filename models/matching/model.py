@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from models.errors import Error, extract_errors
+from models.errors.headings import learn_headings, with_headings_last
 from models.matching.boilerplate import checksum, clip
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
@@ -51,6 +52,7 @@ class Reading:
     error_patterns: tuple[str, ...] = ()
     noise_patterns: tuple[str, ...] = ()
     code: int = field(default_factory=_code_checksum)
+    headings: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -129,6 +131,16 @@ class Model:
         for entry in unseen.values():
             self._forget(entry)
 
+    def fit_headings(self, issues: Iterable[Issue]) -> None:
+        """Learns the repository's headings, and reads the reports again that hold a new or a former one."""
+        headings = learn_headings(entry.errors for entry in self.entries.values())
+        changed, self.reading = headings ^ self.reading.headings, replace(self.reading, headings=headings)
+        for issue in issues if changed else ():
+            entry = self.entries.get(issue.number)
+            if entry and any(error.root in changed for error in (*entry.errors, *entry.later_errors)):
+                self.remove(issue.number)
+                self.update(issue)
+
     def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
             index.fit_idf(np.isin(index.documents_["number"], list(teachers)))
@@ -158,7 +170,8 @@ class Model:
         return self.weights.thresholds[eagerness] * (SMALL_TRACKER_DISCOUNT if len(self) < LARGE_TRACKER else 1)
 
     def errors_in(self, title: str, body: str) -> list[Error]:
-        return extract_errors(title, body, self.reading.error_patterns, self.reading.noise_patterns)
+        errors = extract_errors(title, body, self.reading.error_patterns, self.reading.noise_patterns)
+        return with_headings_last(errors, self.reading.headings)
 
     def link(self, entry: Entry) -> None:
         """Enters an issue whose documents are already in the indexes."""

@@ -8,7 +8,8 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from models.errors import Error, find_known, shared_root
+from models.errors import Error, shared_root, with_known_error
+from models.matching.boilerplate import clip
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, HASH_BITS, Counts, Field, report_counts
 from models.matching.index import Floats, Overlap
@@ -61,9 +62,9 @@ def find_neighbours(
     rows = _nearest(similarities, issue, model, is_allowed, earlier_only)
     similarities = similarities[rows]
     entries = [model.entries[number] for number in model.reports.documents_["number"][rows].tolist()]
-    if not any(error.specific for error in errors):
-        roots = (entry.errors[0] for entry in entries[:NEAREST_ERRORS] if entry.errors)
-        errors = [*filter(None, [find_known(issue.title, issue.body, roots)]), *errors]
+    nearest = [entry.errors for entry in entries[:NEAREST_ERRORS] if entry.errors]
+    if not any(shared_root(errors, theirs) for theirs in nearest):
+        errors = with_known_error(issue.title, clip(issue.body), errors, (theirs[0] for theirs in nearest))
     shared_with = cache(partial(shared_root, errors))  # in a burst, most neighbours have the very same errors
     shared = [shared_with(entry.errors) for entry in entries]
     frequencies = np.sum([part[:, rows].toarray() for part in overlap.parts], axis=0)

@@ -15,13 +15,15 @@ from models.matching.weights import Weights, shipped_weights
 # Raise this when the terms or the arrays change. A stored model of another format is rebuilt from the stored issues.
 FORMAT_VERSION = 1
 
+_SETS = ("boilerplate", "headings")
+
 
 class ModelFormatError(ValueError):
     pass
 
 
 def save_model(model: Model, file: IO[bytes]) -> None:
-    reading = asdict(model.reading) | {"boilerplate": sorted(model.reading.boilerplate)}
+    reading = asdict(model.reading) | {name: sorted(getattr(model.reading, name)) for name in _SETS}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         header = {"format": FORMAT_VERSION, "reading": reading, "weights": asdict(model.weights)}
         archive.writestr("model.json", json.dumps(header))
@@ -47,7 +49,7 @@ def _model_in(archive: zipfile.ZipFile) -> Model:
         raise ValueError(f"its format is {header['format']}, and this version of seenit reads {FORMAT_VERSION}")
     read = header["reading"]
     patterns = tuple(read["error_patterns"]), tuple(read["noise_patterns"])
-    reading = Reading(frozenset(read["boilerplate"]), *patterns, read["code"])
+    reading = Reading(frozenset(read["boilerplate"]), *patterns, read["code"], frozenset(read.get("headings", ())))
     weights, shipped = header["weights"], shipped_weights()
     # Features that were added after the model was stored weigh zero in it, so it answers as before until retrained.
     weights["ranker"] = dict.fromkeys(shipped.ranker, 0.0) | weights["ranker"]
