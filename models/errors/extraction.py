@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from models.errors.findings import CAUSED_BY, Finding, Strength, line_findings, title_findings
 from models.errors.frames import frames_of
@@ -30,7 +30,7 @@ def extract_errors(
     distinct.reverse()
     if len(distinct) > MAX_FINDINGS:
         distinct = distinct[: MAX_FINDINGS // 2] + distinct[-MAX_FINDINGS // 2 :]
-    ranked = sorted(_with_what_they_head([(finding, _error(finding, lines)) for finding in distinct]), key=_rank)
+    ranked = sorted(_with_what_is_above([(finding, _error(finding, lines)) for finding in distinct]), key=_rank)
     errors: dict[str, Error] = {}
     for finding, error in ranked:
         # WORDED and ANNOUNCED lines are often advice or progress, so they count only if nothing better is found.
@@ -47,11 +47,12 @@ def _error(finding: Finding, lines: list[LogLine]) -> Error:
     return describe(finding.text, frames, is_summary=finding.is_summary)
 
 
-def _with_what_they_head(found: list[tuple[Finding, Error]]) -> Iterator[tuple[Finding, Error]]:
-    for place, (finding, error) in enumerate(found):
-        near = (pair for pair in found[place + 1 :] if 0 < pair[0].index - finding.index <= HEADED_LINES)
-        below = next((other.root for each, other in near if other.specific and each.strength is Strength.STATED), "")
-        yield finding, replace(error, heads=below if below != error.root else "")
+def _with_what_is_above(found: list[tuple[Finding, Error]]) -> Iterator[tuple[Finding, Error]]:
+    yield from found[:1]
+    for (above, heading), (finding, error) in pairwise(found):
+        is_cause = error.specific and finding.strength is Strength.STATED and error.root != heading.root
+        is_near = 0 < finding.index - above.index <= HEADED_LINES
+        yield finding, replace(error, under=heading.root) if is_cause and is_near else error
 
 
 def _rank(pair: tuple[Finding, Error]) -> tuple[bool, bool, bool, bool, int, int, int]:

@@ -57,9 +57,11 @@ class Finding:
 
 CAUSED_BY = re.compile(r"Caused by:|---> |\[cause\]:")
 _BARE_EXCEPTION = re.compile(rf"{EXCEPTION}$|[\w.]+\.[A-Z]\w+(?:: .*)?$|[A-Z]\w+: ")
-_LEADS_TO_DETAIL = re.compile(r":$|rror: \[[\w-]+\]$|: mismatched types$|^Execution failed for task|^Error compiling")
+_LEADS_TO_DETAIL = re.compile(
+    r":$|rror: \[[\w-]+\]$|(?:: mismatched types|cannot find symbol)$|^Execution failed for task|^Error compiling"
+)
 _DETAIL_BULLET = re.compile(r"(?:>|\d{1,2}:|[-*•]) +")
-_EXPECTATION = re.compile(r"\bexpected .*, found .*")
+_LABELLED_DETAIL = re.compile(r"\bexpected .*, found .*|\bsymbol: .*")
 _LOG_FIELD = re.compile(r"\b(?:msg|message|err|error|reason)\"?(?:=|: ?)\"((?:[^\"\\]|\\.)*)\"")
 _TABLE_CELL = re.compile(r"(?:^| )\|(?: |$)|\t")
 _EVENT_COLUMNS = re.compile(
@@ -161,8 +163,8 @@ def _with_detail(message: str, lines: list[LogLine], index: int) -> str:
     if not _LEADS_TO_DETAIL.search(message):
         return message
     below = [line for line in lines[index + 1 : index + 1 + MAX_DETAIL_LINES] if line.text]
-    if message.endswith("mismatched types"):
-        details = [found[0] for line in below if (found := _EXPECTATION.search(line.text))][:1]
+    if message.endswith(("mismatched types", "cannot find symbol")):
+        details = [found[0] for line in below if (found := _LABELLED_DETAIL.search(line.text))][:1]
     elif below and _DETAIL_BULLET.match(below[0].text):
         listed = takewhile(lambda line: _DETAIL_BULLET.match(line.text) or line.indent > below[0].indent, below)
         details = [line.text for line in listed if _DETAIL_BULLET.match(line.text) and not is_frame(line.text)]

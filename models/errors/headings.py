@@ -15,8 +15,9 @@ def learn_headings(reports: Iterable[Sequence[Error]]) -> frozenset[str]:
     """Their roots, from each report's errors."""
     below: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for errors in reports:
-        for error in errors:
-            below[error.root][error.heads] += 1
+        causes = dict.fromkeys((error.root for error in errors), "") | {error.under: error.root for error in errors}
+        for root, cause in causes.items():
+            below[root][cause] += 1
     return frozenset(root for root, causes in below.items() if root and _is_heading(causes))
 
 

@@ -54,7 +54,7 @@ class Error:
     weight: int  # how many telling words the root has
     names: tuple[str, ...] = ()  # the files and resources that the root names
     frames: tuple[str, ...] = ()
-    heads: str = field(default="", compare=False)  # the root of a likely cause just below it in the log
+    under: str = field(default="", compare=False)  # the root of the error or wrapper just above it in the log
 
     @property
     def specific(self) -> bool:
@@ -146,7 +146,7 @@ def shared_root(ours: Sequence[Error], theirs: Sequence[Error]) -> Error | None:
 
 def _head_different_causes(own: Error, ours: Sequence[Error], other: Error, theirs: Sequence[Error]) -> bool:
     """Then what they share is a heading, although the repository has not shown that yet."""
-    below = [[each for each in errors if each.root == one.heads] for one, errors in ((own, ours), (other, theirs))]
+    below = [[each for each in errors if each.under == one.root] for one, errors in ((own, ours), (other, theirs))]
     if not all(below) or own.frames:
         return False
     return not any(same_error(a, b) for a, b in (*product(below[0], theirs), *product(ours, below[1])))
@@ -239,7 +239,9 @@ def _symbols(error: Error) -> set[str]:
 
 def _is_translation(first: Error, second: Error) -> bool:
     """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
-    if not _codes(first) or _codes(first) != _codes(second) or _symbols(first) != _symbols(second):
+    if not _codes(first) - _COMMON_WORDS or _codes(first) != _codes(second) or _symbols(first) != _symbols(second):
         return False
     shared = set(first.root.split()) & set(second.root.split())
-    return _is_foreign(first.root) != _is_foreign(second.root) or (bool(shared) and shared == _symbols(first))
+    if _is_foreign(first.root) != _is_foreign(second.root):
+        return sum(word.isalpha() for word in shared) < SPECIFIC  # else only a name is foreign
+    return bool(shared) and shared == _symbols(first)

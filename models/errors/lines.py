@@ -35,6 +35,7 @@ class LogLine:
 _COLOUR = re.compile(
     r"(?:\x1b|\^\[|\\(?:033|x1b|u001b|e)|[\ufffd␛←])\[[\d;?]{0,20}[A-Za-z]|\[\d{1,2}(?:;\d{1,3}){0,4}m|\x1b"
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?(?:details|summary|p|pre)>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3}|#x\w\w);")
 _OUTPUT_LANGUAGES = re.compile(
@@ -73,6 +74,9 @@ def _lines(body: str) -> Iterator[LogLine]:
     visible = (line for line in markdown.read_markdown(body) if line.markup is not markdown.Markup.COMMENT)
     for (setting, is_fenced), run in groupby(visible, _setting_of):
         for whole in _plain("".join(f"{line.text}\n" for line in run)).splitlines():
+            if len(whole) > MAX_LINE and (record := read_record(whole)):
+                yield from _lines_of(record)
+                continue
             for start in range(0, len(whole) or 1, MAX_LINE):
                 raw = whole[start : start + MAX_LINE]
                 is_indented = not is_fenced and raw.startswith(("    ", "\t"))
@@ -89,7 +93,7 @@ def _lines_of(record: Record) -> Iterator[LogLine]:
     """An error's level goes to its first line with words only, or every line of it would be an error."""
     level = record.level[:1].lower()
     for raw in record.text.splitlines():
-        line = _without_prefixes(raw, Setting.PASTED)
+        line = _without_prefixes(_CONTROL.sub(" ", _plain(raw[:MAX_LINE])), Setting.PASTED)
         if level and any(map(str.isalpha, raw)):
             line.level, level = level, "" if level in "efc" else level
         yield line

@@ -18,7 +18,7 @@ _VARYING = (
     ("request id", r"(?i)\b(?:request|host|trace|correlation)[ _-]?id\"?[:=] ?\S+", ""),
     ("missing header", r"'([^' ]+)' file not found", r"\1: No such file or directory"),  # as Clang and GCC say it
     ("closing class", r"(?<=.{20}) \((?:[A-Z]\w*::[\w:]+|[A-Z]\w*(?:Error|Exception))\)$", ""),
-    ("closing aside", rf"(?<=.{{20}}) \((?=[\w@ ]{{1,20}}: )(?!.*(?:{_OF_A_CAUSE})).{{1,600}}\)'?$", ""),
+    ("closing aside", rf"(?<=.{{20}}) \((?=[\w@ ]{{1,20}}: )(?=.{{1,300}}+$)(?!.*(?:{_OF_A_CAUSE})).+\)'?$", ""),
     ("closing fields", rf"(?<=.{{20}})(?:, (?!\w*(?:{_OF_A_CAUSE}))\w{{1,20}}: [^,]{{1,200}}+){{2,12}}+$", ""),
     ("closing dump", r"(?<=.{20}):? %?\{\w+: .{0,600}\}$", ""),
     ("link", r"\]\(https?://[^\s)]+\)", "]"),
@@ -42,7 +42,11 @@ _VARYING = (
         r"(?<=\w)(?::\d+){1,2}(?:: \d+:\d+)?(?![\w.])|\(\d+,\d+\)|\b(?:line|column|col|position|character) \d+",
         "",
     ),
-    ("relative module", r"(?i)\b(resolve|module|import) [\"']\.{1,2}/(?:[\w.@-]+/)*([\w.-]+)[\"']", r"\1 \2"),
+    (
+        "relative module",
+        r"(?i)\b(resolve|module|import) [\"']\.{1,2}/(?:[\w.@-]+/)*?([\w.-]+)(?:/index[\w.]*)?[\"']",
+        r"\1 \2",
+    ),
     ("path", rf"(?<![\w/\\.-])(?:[A-Za-z]:|~|\.+)?(?:[/\\]+{_SEGMENT}+)*[/\\]+({_SEGMENT}+)[/\\]?", rf"{NAME_MARK}\1"),
     ("relative path", r"(?<![\w/\\.~-])(?:[\w.@-]+[/\\])+([\w-]+\.\w{1,5})\b(?![/\\.]\w)", rf"{NAME_MARK}\1"),
     ("host", r"(?<![\w.~-])(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|edu|local|internal|lan)\b(?![./]\w)", "<address>"),

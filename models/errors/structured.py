@@ -10,7 +10,7 @@ _CAUSE_KEYS = ("err", "error", "reason", "cause", "exception", "@x", "exc_info",
 _TRACE_KEYS = ("stack", "stack_trace", "stacktrace")
 _LEVEL_KEYS = ("level", "lvl", "severity", "levelname", "@l", "@level", "loglevel", "log.level", "s")
 # As pino and Bunyan count.
-_NUMBERED_LEVELS = {10: "trace", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "fatal"}
+_NUMBERED_LEVELS = {"10": "trace", "20": "debug", "30": "info", "40": "warn", "50": "error", "60": "fatal"}
 _LEVEL = re.compile(r"(?i)trace|debug|info\w*|notice|warn\w*|err(?:or)?|severe|crit(?:ical)?|fatal|panic|[dwief]")
 _NOTHING = ("nil", "<nil>", "null", "None", "false")
 _PAIR = re.compile(r'(?<!\S)([\w.@]++)=("(?:[^"\\]|\\.)*+"|\S*+)')
@@ -25,7 +25,7 @@ class Record(NamedTuple):
 def read_record(line: str) -> Record | None:
     fields = _fields(line.strip().strip("`"))
     level = next((fields[key] for key in _LEVEL_KEYS if key in fields), "")
-    level = _NUMBERED_LEVELS.get(level, "") if isinstance(level, int) else str(level)
+    level = _NUMBERED_LEVELS.get(str(level), str(level))
     if not _LEVEL.fullmatch(level):
         level = "error" if _message(fields.get("err") or fields.get("error"), MAX_NESTING) else ""
     text = _message(fields, MAX_NESTING) if level or "stream" in fields else ""  # Docker's has no level

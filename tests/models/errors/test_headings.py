@@ -39,7 +39,9 @@ def test_a_heading_is_forgotten_when_it_turns_out_to_stand_alone():
 
 
 def test_before_it_is_learned_one_line_above_two_causes_joins_nothing():
-    issues = reports(*(f"{HEADING}\n{cause}" for cause in (CAUSES[0], CAUSES[1], CAUSES[0])))
+    issues = reports(
+        *(f"{HEADING}\n{cause}" for cause in (CAUSES[3], CAUSES[3].replace("heating element", "lid hinge"), CAUSES[3]))
+    )
     first, other, same = (entry.errors for entry in build_index(lambda: issues).entries.values())
     assert not shared_root(first, other)
     assert shared_root(first, same)

@@ -47,3 +47,39 @@ def test_a_known_error_on_another_line_does_not_become_the_root():
     body = f"```\nValueError: the spout diameter must be positive\n```\n\n**{MESSAGE}**"
     root, second = with_known_error("", body, extract_errors("", body), KNOWN)
     assert ("spout" in root.text, "Oolong" in second.text) == (True, True)
+
+
+PLAIN = "database connection pool exhausted"
+
+
+@pytest.mark.parametrize(
+    ("known", "body"),
+    [
+        (f"Error: {PLAIN}", f"<!-- If you see {PLAIN}, read the FAQ -->"),
+        (f"Error: {PLAIN}", f"```python\nraise Trouble('{PLAIN}')\n```"),
+        (f"Error: {PLAIN}", f"```\nWARN {PLAIN}, retrying\n```"),
+        ("fatal: not a git repository", "Please support folders that are not a git repository"),
+        (
+            "ImportError: cannot import name 'url_quote' from 'tea.urls'",
+            "ImportError: cannot import name 'url_quote' from 'pot.utils'",
+        ),
+        (
+            "error: operation sync_repo aborted on missing credentials",
+            "error: operation sync_repo aborted on full disk",
+        ),
+        ("error TS2304: Cannot find name 'Buffer'.", "error TS2304: Cannot find name 'größe'."),
+        ("error: exit code 2: user José lacks a home", "error: exit code 2: disk quota reached during upload"),
+        ("Error: Can't resolve './auth/index'", "Error: Can't resolve './charts/index'"),
+        (
+            "A.java:3: error: cannot find symbol\n  Gson g;\n  ^\n  symbol: class Gson\n  location: class A",
+            "```\nA.java:3: error: cannot find symbol\n  Pot g;\n  ^\n  symbol: class Pot\n  location: class A\n```",
+        ),
+    ],
+)
+def test_what_only_shares_words_with_a_known_error(known, body):
+    assert not shared(body, extract_errors("", f"```\n{known}\n```"))
+
+
+def test_only_the_error_is_quoted_from_a_sentence():
+    known = extract_errors("", f"```\nError: {PLAIN}\n```")
+    assert shared(f"my password is teapot and the connection is slow\nWe saw {PLAIN} today", known).text == PLAIN

@@ -43,3 +43,14 @@ def test_any_message_survives_json(message):
 @given(st.lists(st.sampled_from(['{"', "level", '":', "=", '"', "\\", "[", "}", " ", "msg", "50"])).map("".join))
 def test_a_broken_line_gives_a_message_or_nothing(line):
     assert (record := read_record(line)) is None or record.text
+
+
+def test_a_record_longer_than_a_line_is_read_without_its_control_characters():
+    line = json.dumps(
+        {
+            "level": 50,
+            "msg": "database\x07pool exhausted",
+            "err": {"message": "no slot", "stack": "    at f (a.js:1:1)\n" * 200},
+        }
+    )
+    assert extract_errors("", f"```\n{line}\n```")[0].text == "database pool exhausted: no slot"
