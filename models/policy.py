@@ -20,6 +20,7 @@ class Policy:
     ignored_labels: frozenset[str] = frozenset()  # case-folded; an issue with one of them is never suggested
     error_patterns: tuple[str, ...] = ()
     noise_patterns: tuple[str, ...] = ()
+    threshold_shift: float = 0.0  # from maintainers' confirmations and rejections
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Why a triage is asked for."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from models.verdict import Workaround
@@ -19,6 +19,7 @@ class Request:
     purpose: Purpose
     posted: Collection[int] = ()  # the matches of the comment that is already there
     may_quote: Callable[[Workaround], bool] = lambda _: True
+    opinions: Mapping[int, bool] = field(default_factory=dict)  # a second opinion on `Verdict.worth_asking`
 
 
 CHECK = Request(Purpose.CHECK)

@@ -41,6 +41,7 @@ def triage(
         confidence=judgement.confidence,
         matches=tuple(matches),
         workarounds=tuple(filter(request.may_quote, quotable))[: policy.max_workarounds],
+        worth_asking=chooser.worth_asking(),
         unsure=unsure,
         silence=None if listed else _silence(issue, matches),
     )

@@ -78,6 +78,7 @@ class Verdict:
     confidence: float = 0.0
     matches: tuple[Match, ...] = ()  # best first, listed or not
     workarounds: tuple[Workaround, ...] = ()  # from the listed matches
+    worth_asking: tuple[int, ...] = ()  # the issues about which a second opinion would decide, best first
     unsure: bool = False  # matches are listed only because someone asked for them
     silence: str | None = None  # why nothing is listed, as a clause for a maintainer
 

@@ -30,7 +30,10 @@ STILL_REMEMBERED = timedelta(days=30)
 # On a large tracker, one recent report of the same error may be chance, so the ranker must agree. This many are not.
 RECENT_REPORTS = 2
 
+MOST_ASKED = 3
+
 TOO_WEAK = "it is not similar enough"
+TURNED_DOWN = "the second opinion is that it is another problem"
 
 
 @dataclass(slots=True)
@@ -67,12 +70,26 @@ class Chooser:
     def matches(self) -> list[Match]:
         """Those to list come first."""
         matches: list[Match] = []
-        options = sorted(self._options(), key=self._precedence, reverse=True)
+        options = sorted(self._options, key=self._precedence, reverse=True)
         for option in options:
             is_worth_telling = len(matches) < REPORTED_MATCHES or self._is_strong(option)
             if is_worth_telling and (match := self._match(option, [each for each in matches if not each.left_out])):
                 matches.append(match)
         return sorted(matches, key=lambda match: match.left_out is not None)
+
+    def worth_asking(self) -> tuple[int, ...]:
+        """For each of the likeliest problems that nobody has ruled on, its closest report."""
+        if self._request.purpose is Purpose.UPDATE:
+            return ()
+        lowest = self._model.threshold("eager")
+        likely = (each for each in self._options if each.confidence >= lowest or self._passes_the_gate(each))
+        open_questions = (
+            each
+            for each in likely
+            if not (self._is_ruled_on(each) or (each.candidate and each.candidate.known_because))
+        )
+        best = sorted(open_questions, key=lambda each: (self._passes_the_gate(each), each.confidence), reverse=True)
+        return tuple(each.closest.number for each in best[:MOST_ASKED])
 
     def lacks_substance(self, number: int) -> str | None:
         other, boilerplate = self._threads(number), self._model.reading.boilerplate
@@ -88,6 +105,7 @@ class Chooser:
     def _version(self) -> str | None:
         return version_in(self._issue)
 
+    @cached_property
     def _options(self) -> list[_Option]:
         options: dict[int, _Option] = {}  # by the number of each of its reports
 
@@ -115,10 +133,25 @@ class Chooser:
     def _is_strong(self, option: _Option) -> bool:
         if self._request.purpose is Purpose.UPDATE:
             return option.is_posted or (option.is_own and bool(self._request.posted))
+        opinion = self._opinion_of(option)
+        return self._passes_the_gate(option) if opinion is None else opinion
+
+    def _opinion_of(self, option: _Option) -> bool | None:
+        opinion = self._request.opinions.get(option.closest.number)
+        return None if opinion is None or self._is_ruled_on(option) else opinion
+
+    def _is_ruled_on(self, option: _Option) -> bool:
+        is_marked = any(
+            self._groups.same(self._issue.number, each.number) for each in (option.closest, option.reports[0])
+        )
+        return is_marked or any(each.number in self._withdrawn for each in option.reports)
+
+    def _passes_the_gate(self, option: _Option) -> bool:
         if option.is_own and (len(self._model) < LARGE_TRACKER or self._is_being_reported(option)):
             return True
         suffices = option.candidate is not None and option.candidate.error_suffices
-        return suffices or option.confidence >= self._model.threshold(self._policy.eagerness)
+        threshold = self._model.threshold(self._policy.eagerness) + self._policy.threshold_shift
+        return suffices or option.confidence >= threshold
 
     def _is_being_reported(self, option: _Option) -> bool:
         recent = (each for each in option.reports if self._is_earlier(each) and is_same_period(self._report, each))
@@ -198,7 +231,7 @@ class Chooser:
         if any(each.number in self._withdrawn for each in option.reports):
             return "someone said that it is not the same problem"
         if not self._is_strong(option):
-            return TOO_WEAK
+            return TURNED_DOWN if self._opinion_of(option) is False else TOO_WEAK
         firsts = {match.number, option.reports[0].number} - {self._issue.number}
         if self._request.purpose is Purpose.UPDATE and self._issue.number in map(self._groups.canonical, firsts):
             return "the marks make this issue the lead of that problem"
@@ -207,7 +240,7 @@ class Chooser:
         if match.same_error and any(each.same_error for each in listed):
             return "the comment already leads to that error"
         is_weaker = bool(listed) and option.confidence < COMPANION_SHARE * listed[0].confidence
-        if is_weaker and self._request.purpose is not Purpose.UPDATE:
+        if is_weaker and not self._opinion_of(option) and self._request.purpose is not Purpose.UPDATE:
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
 
@@ -220,7 +253,7 @@ class Chooser:
             return "the reporter has already linked it"
         elif lead.author == issue.author != GHOST:
             return "it is the reporter's own earlier issue"
-        if not option.is_own and candidate and candidate.only_looks_alike:
+        if not (option.is_own or self._opinion_of(option)) and candidate and candidate.only_looks_alike:
             return "its root error is a different one"
         thread = self._threads(lead.number)
         own = (each for each in (thread.comments if thread else ()) if each.author == issue.author != GHOST)
