@@ -14,6 +14,7 @@ from models.workarounds.features import ThreadPost, thread_of
 from models.workarounds.objections import objections
 from models.workarounds.outside_code import search_words
 from models.workarounds.precedent import is_in_use
+from models.workarounds.references import stands_alone
 from models.workarounds.replies import Suggestion, count_replies, runs_of_words
 from models.workarounds.safety import is_a_patch, is_downvoted, is_hidden
 from models.workarounds.shapes import CURES, shapes_of
@@ -75,6 +76,8 @@ def pool_workarounds(
         post = suggestion.posted.post
         is_warned_of = post.url in warned_at and not (pin and pin.at > warned_at[post.url])
         if not text or is_hidden(post) or is_warned_of or post.url in corrections.banned or post.url in found:
+            continue
+        if not (pin or stands_alone(text)):
             continue
         is_repeat = any(_repeats(text, other) for other in ([each.text for each in found.values()] if pin else taken))
         if not is_repeat and (workaround := vetted(suggestion, text, in_use, pinned=pin is not None)):

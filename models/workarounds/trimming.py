@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 from models.workarounds.post_text import Kind, PostText, Sentence
+from models.workarounds.references import has_something_to_type, is_concrete, is_unfenced_code, looks_back
 
 MAX_CHARACTERS = 1500
 MAX_LINES = 40
@@ -18,9 +19,10 @@ CUT_MARK = " […]"
 
 _LEADS_ON = re.compile(r"(?::|\b(?:to|with|try|run|add|use|following|below|like (?:this|so)|and|or|then))[*_ ]*$")
 _CONTINUES = re.compile(
-    r"[a-z(]|\d[.)] |(?:Then|And|After|Afterwards|Next|Now|Finally|Or|To do|Where|Note|NOTE|Make sure|Replace)\b"
+    r"[a-z(]|\d[.)] |(?:Then|And|After|Afterwards|Next|Now|Finally|Or|Otherwise|Alternatively|To do|Where|Note|NOTE"
+    r"|Make sure|Replace)\b"
 )
-_LOOKS_BACK = re.compile(r"[a-z]|(?:This|That|It|These|Then|And|After|Afterwards|Now|With th|Doing (?:so|th)|To do)")
+_OFFERS = re.compile(r"\b(?:work.?around|try|use|add|set|put|change|replace|solution)\b[^.]*$", re.IGNORECASE)
 _WRAPPER = re.compile(r"</?(?:details|summary|img|video|p|br)\b|!\[|_No response_", re.IGNORECASE)
 _NOT_QUOTABLE = (Kind.QUOTED, Kind.IGNORED, Kind.HEADING)
 
@@ -39,21 +41,27 @@ def trim(content: PostText, scores: Sequence[float]) -> str:
     """The passage around the best of `content.sentences`, which `scores` rates. Empty if there is none."""
     if not scores:
         return whole(content)
+    start, end = passage_span(content, scores)
+    return _finish(content.text[start:end])
+
+
+def passage_span(content: PostText, scores: Sequence[float]) -> tuple[int, int]:
+    """Where that passage is in `content.text`, for a post that has sentences."""
     blocks = list(_blocks(content))
     best = max(range(len(scores)), key=scores.__getitem__)
     anchor = content.sentences[best]
     index = next((at for at, block in enumerate(blocks) if block.end > anchor.start and block.is_quotable), None)
     if index is None:
-        return ""
+        return 0, 0
     good = [s.start for s, score in zip(content.sentences, scores, strict=True) if score >= scores[best] - SCORE_MARGIN]
     start, end = _within(content, blocks[index], best, good)
     if not _fits(content.text[start:end]):
-        return ""
+        return 0, 0
     if end == blocks[index].end:
         end = _extend_forward(content.text, start, blocks[index:], good)
     if start == blocks[index].start:
         start = _extend_back(content.text, end, blocks[: index + 1])
-    return _finish(content.text[start:end])
+    return start, end
 
 
 def whole(content: PostText) -> str:
@@ -71,7 +79,7 @@ def _blocks(content: PostText) -> Iterator[_Block]:
         numbers = list(group)
         start, kind, is_list = offsets[numbers[0]], content.kinds[numbers[0]], content.markdown[numbers[0]].in_list
         if text := content.text[start : offsets[numbers[-1] + 1]].rstrip():
-            is_code = kind is Kind.CODE and not is_list
+            is_code = (kind is Kind.CODE or is_unfenced_code(text)) and not is_list
             is_quotable = kind not in _NOT_QUOTABLE and (is_code or not _WRAPPER.match(text))
             yield _Block(start, start + len(text), text, is_code, is_list, is_quotable)
 
@@ -84,16 +92,17 @@ def _within(content: PostText, block: _Block, best: int, good: list[int]) -> tup
     """The part of the best sentence's own block to keep."""
     sentences = content.sentences
     is_short = len(block.text) <= SHORT_PARAGRAPH or (block.is_list and _fits(block.text))
-    if is_short or block.is_code or sentences[best].start < block.start:
+    if is_short or (block.is_code and _fits(block.text)) or sentences[best].start < block.start:
         return block.start, block.end
     first = last = best
     while first and (before := sentences[first - 1]).start >= block.start:
-        is_needed = _LOOKS_BACK.match(content.text, sentences[first].start) or _holds_any(before, good)
+        is_needed = looks_back(content.text[sentences[first].start : sentences[first].end]) or _holds_any(before, good)
         if not is_needed or sentences[best].end - before.start > 2 * SHORT_PARAGRAPH:
             break
         first -= 1
     for following in sentences[best + 1 :]:
-        room = SHORT_PARAGRAPH * (2 if following.before_code or _holds_any(following, good) else 1)
+        adds_detail = following.before_code or has_something_to_type(content.text[following.start : following.end])
+        room = SHORT_PARAGRAPH * (2 if adds_detail or _holds_any(following, good) else 1)
         is_adjacent = following.start < block.end and following.start <= sentences[last].end + 2
         if not is_adjacent or following.end - sentences[first].start > room:
             break
@@ -112,6 +121,9 @@ def _extend_forward(text: str, start: int, blocks: list[_Block], good: list[int]
         previous, block = blocks[index - 1], blocks[index]
         is_announced = not previous.is_code and bool(_LEADS_ON.search(previous.text[-20:]))
         is_step = len(block.text) <= SHORT_PARAGRAPH and (_CONTINUES.match(block.text) or _holds_any(block, good))
+        # Advice in general terms is often spelt out in the next paragraph.
+        if index == 1 and len(block.text) <= SHORT_PARAGRAPH and not is_concrete(text[start:end]):
+            is_step = is_step or has_something_to_type(block.text) or any(each.is_code for each in blocks[2:3])
         if not (block.is_quotable and (block.is_code or is_announced or is_step) and _fits(text[start : block.end])):
             break
         end = block.end
@@ -125,12 +137,19 @@ def _extend_back(text: str, end: int, blocks: list[_Block]) -> int:
     start = blocks[-1].start
     for index in range(len(blocks) - 1, 0, -1):
         previous, block = blocks[index - 1], blocks[index]
-        is_needed = block.is_code or block.is_list or _LOOKS_BACK.match(block.text)
+        # A remark with nothing to type is about the code above it.
+        is_remark = previous.is_code and _is_introduced(blocks[index - 2 : index]) and not is_concrete(text[start:end])
+        is_needed = block.is_code or block.is_list or is_remark or looks_back(block.text)
         is_small = previous.is_code or len(previous.text) <= SHORT_PARAGRAPH
         if not (is_needed and is_small and previous.is_quotable and _fits(text[previous.start : end])):
             break
         start = previous.start
     return start
+
+
+def _is_introduced(pair: list[_Block]) -> bool:
+    """Whether the second block is offered as something to do, which a pasted log is not."""
+    return len(pair) == 2 and bool(_OFFERS.search(pair[0].text[-SHORT_PARAGRAPH:]))
 
 
 def _finish(passage: str) -> str:

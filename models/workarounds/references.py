@@ -1,0 +1,76 @@
+"""What a passage points to, and whether a reader who sees only the passage can follow it."""
+
+import re
+
+_MEANS = (
+    r"(?:work-? ?around|solution|fix|method|approach|option|suggestion|advice|instruction|step|command|snippet|script"
+    r"|setting|trick|hack|tip|change|patch|code|line|flag|config)(?:e?s)?"
+)
+_SAID = r"(?:mentioned|described|suggested|explained|posted|shown|given|listed|recommended|said|proposed|provided)"
+# A remedy that is named only by where to find it.
+_ELSEWHERE = re.compile(
+    rf"(?:\bthe (?:above|previous|aforementioned|{_SAID})|@[\w-]+['’]s) (?:\w+ )?{_MEANS}\b"
+    r"(?![^.]{0,40} (?:is|was) to )"
+    rf"|\b{_MEANS} (?:(?:\w+ )?{_SAID} (?:above|earlier|before|by)\b|above\b(?! \d)|(?:from|by|of) @)"
+    rf"|\b(?:do|did|doing|done|same|tried|try) (?:\w+ )?(?:as|what) (?:\S+ )?(?:above|{_SAID})\b"
+    r"|\b(?:do|did|doing|tried|try|use|using|run|running|following|followed|see|with) the above\b|^\W*as above\b"
+    r"|\b(?:the other|that|your) (?:work-? ?around|solution|suggestion|advice|method|trick)s?\b",
+    re.IGNORECASE,
+)
+# Whatever else the passage holds, it is not what these name.
+_OTHERS = re.compile(rf"\bthe other (?:two|three|\d) {_MEANS}\b", re.IGNORECASE)
+_SNIPPET = re.compile(r"\b(?:the|this|that|your) (?:code )?snippet\b", re.IGNORECASE)
+_CODE_OR_LINK = re.compile(r"```|~~~|https?://|^(?: {4}|\t|`.*`$)", re.MULTILINE)
+# A remedy that is named only by a pronoun, which an earlier clause may explain.
+_PRONOUN = re.compile(
+    r"\b(?:doing|did|done|running|ran|adding|added|applying|applied|using|setting|changing|removing|try) "
+    r"(?:this|that|these|those|so)(?=\s*(?:[.,!:]|$|(?:it|i|and|the|to|in|fix\w*|solve\w*|work\w*|help\w*)\b))"
+    rf"|\b(?:this|these|those) {_MEANS}\b",
+    re.IGNORECASE,
+)
+_OPENS_ON_THE_LAST = re.compile(
+    r"[a-z(]|(?:This|That|It|These|Then|And|After|Afterwards|Now|With th|Doing (?:so|th)|To do)"
+    r"|(?:But|Or|Otherwise|Alternatively|If (?:it|this|that)|Same|Which)\b"
+)
+_CLAUSE_END = re.compile(r"[.!?,;:]\s|\n|\b(?:and|then|so)\s")
+_COURTESY = re.compile(r"^(?:\W*(?:@[\w-]+|thanks?(?: you)?|yes|yep|ok(?:ay)?|hi|hello|edit|update)\b)+\W*", re.I)
+_SOURCE = re.compile(rf"\b{_SAID} (?:in|by|at) (?:the )?\S+")
+_TO_TYPE = re.compile(r"`|(?<![\w-])--?[a-zA-Z]")
+_CONCRETE = re.compile(
+    r"`|~~~|https?://|(?<![\w-])--?[a-zA-Z]|\w=\S|\d\.\d|\"[\w-]+\": ?\S|^(?: {4}|\t|\d[.)] |[-*$] )|\w[/\\_]\w", re.M
+)
+# Such a paragraph is a command or a setting, though nothing marks it as code.
+_UNFENCED = re.compile(r"--?[a-zA-Z][\w-]*(?:[ =]|$)|\.{1,2}[/\\]\w|\"[\w-]+\" ?:|[A-Z][A-Z_\d]{2,}=|[\w-]+\.exe -")
+
+
+def is_unfenced_code(paragraph: str) -> bool:
+    return bool(_UNFENCED.match(paragraph.lstrip()))
+
+
+def has_something_to_type(passage: str) -> bool:
+    return bool(_TO_TYPE.search(passage))
+
+
+def is_concrete(passage: str) -> bool:
+    """Whether it holds something to type, open or follow, besides the name of its source."""
+    return bool(_CONCRETE.search(_SOURCE.sub("", passage)))
+
+
+def looks_back(passage: str) -> bool:
+    """Whether it needs what was said just before it."""
+    if _OPENS_ON_THE_LAST.match(passage):
+        return True
+    first_sentence = re.split(r"[.!?]\s", passage, maxsplit=1)[0]
+    points = any(each.search(first_sentence) for each in (_ELSEWHERE, _PRONOUN, _SNIPPET))
+    return points and not first_sentence.rstrip().endswith(":")
+
+
+def stands_alone(passage: str) -> bool:
+    """False if its remedy is somewhere else: in another post, or in a part of its own that is too long to quote."""
+    if _OTHERS.search(passage) or (_SNIPPET.search(passage) and not _CODE_OR_LINK.search(passage)):
+        return False
+    if is_concrete(passage):
+        return True
+    first_clause = _CLAUSE_END.split(_COURTESY.sub("", passage), maxsplit=1)[0]
+    is_cut_off = passage.rstrip(" […]").endswith(":")
+    return not (is_cut_off or _ELSEWHERE.search(passage) or _PRONOUN.search(first_clause))
