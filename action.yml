@@ -11,6 +11,12 @@ inputs:
   dry-run:
     description: Set to true to post nothing.
     default: "false"
+  reviewer-url:
+    description: An OpenAI-compatible server for a second opinion. Parts of issues are sent to it.
+  reviewer-model:
+    description: The model to ask there.
+  reviewer-key:
+    description: Its key. Give it from a secret.
 
 runs:
   using: composite
@@ -41,6 +47,9 @@ runs:
         SEENIT_HOME: ${{ runner.temp }}/seenit-home
         SEENIT_GITHUB_TOKEN: ${{ inputs.token }}
         SEENIT_DRY_RUN: ${{ inputs.dry-run }}
+        SEENIT_REVIEWER_URL: ${{ inputs.reviewer-url || env.SEENIT_REVIEWER_URL }}
+        SEENIT_REVIEWER_MODEL: ${{ inputs.reviewer-model || env.SEENIT_REVIEWER_MODEL }}
+        SEENIT_REVIEWER_KEY: ${{ inputs.reviewer-key || env.SEENIT_REVIEWER_KEY }}
       run: '"$RUNNER_TEMP/seenit-venv/bin/seenit" action'
 
     # A run that an issue or a comment started is not allowed to save a cache.

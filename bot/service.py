@@ -4,6 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 from bot.answering.context import Context, open_context
+from bot.answering.second_opinion.allowance import Daily, ForOneRun
+from bot.answering.second_opinion.reviewer import Reviewer
+from bot.answering.second_opinion.triaging import Triager
 from bot.commands.running import note_commands
 from bot.github.client import GitHub
 from bot.ingest.mirror import Mirror
@@ -20,6 +23,14 @@ class Service:
         self.settings = settings
         self.database = open_database(settings)
         self.models = ModelCache(self.database, settings.cached_models)
+        daily = Daily(self.database, settings.reviewer_cap)
+        self.reviewer = Reviewer(settings, self.database, daily) if settings.reviewer_url else None
+
+    def cap_this_run(self) -> ForOneRun:
+        """For a command that ends: its requests for a second opinion are counted apart from the service's."""
+        allowance = ForOneRun(self.settings.reviewer_cap)
+        self.reviewer = Reviewer(self.settings, self.database, allowance) if self.reviewer else None
+        return allowance
 
     @cached_property
     def github(self) -> GitHub:
@@ -35,9 +46,13 @@ class Service:
     def knowledge(self, repository: Repository) -> Knowledge:
         return Knowledge(self.database, self.models, repository)
 
+    def triager(self, repository: Repository) -> Triager:
+        return Triager(self.knowledge(repository), self.reviewer)
+
     def mirror(self, repository: Repository, before_write: Callable[[], None] = lambda: None) -> Mirror:
         remote = self.github.repository(repository.name, repository.github_id, repository.installation_id, before_write)
         return Mirror(self.database, repository, remote, note_commands)
 
     def context(self, repository: Repository, before_write: Callable[[], None]) -> Context:
-        return open_context(self.mirror(repository, before_write), self.knowledge(repository), self.settings.dry_run)
+        mirror = self.mirror(repository, before_write)
+        return open_context(mirror, self.knowledge(repository), self.triager(repository), self.settings.dry_run)

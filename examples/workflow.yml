@@ -27,5 +27,6 @@ jobs:
     # Runs on one issue take turns, so that two can never both post.
     concurrency:
       group: seenit-${{ github.event.issue.number || 'train' }}
+    # For a second opinion from a language model, see docs/second-opinion.md.
     steps:
       - uses: OWNER/seenit@main

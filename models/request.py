@@ -20,6 +20,7 @@ class Request:
     posted: Collection[int] = ()  # the matches of the comment that is already there
     may_quote: Callable[[Workaround], bool] = lambda _: True
     opinions: Mapping[int, bool] = field(default_factory=dict)  # a second opinion on `Verdict.worth_asking`
+    needs_a_yes: bool = False  # a match that is neither posted nor marked is listed only if `opinions` has a yes for it
 
 
 CHECK = Request(Purpose.CHECK)

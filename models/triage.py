@@ -1,18 +1,21 @@
 """The one function that decides what seenit says about an issue, whoever asks."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from models.matching.judging import judge
+from models.matching.judging import Judgement, judge
 from models.matching.later_logs import with_later_logs
 from models.matching.model import Model
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
-from models.problems.choosing import TOO_WEAK, Chooser
+from models.problems.choosing import TOO_WEAK, TURNED_DOWN, Chooser
 from models.problems.offers import Threads
 from models.problems.problem import Problems
 from models.request import CHECK, Purpose, Request
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
 from training_data.records import Issue
+
+NOT_REVIEWED = "it has no yes from the second opinion"
 
 
 def triage(
@@ -26,10 +29,9 @@ def triage(
     issue = with_later_logs(issue, model.errors_in)
     earlier_only = request.purpose in (Purpose.ANSWER, Purpose.UPDATE)
     judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
-    chooser = Chooser(judgement, threads, policy, corrections, request)
-    matches = chooser.matches()
+    chooser, matches = _choose(judgement, threads, policy, corrections, request)
     unsure = request.purpose is Purpose.INSIST and all(match.left_out for match in matches)
-    if unsure:
+    if unsure and all(match.left_out != TURNED_DOWN for match in matches):  # what is left after a no is weaker still
         matches = _listed_anyway(matches, policy, chooser)
     listed = [match for match in matches if not match.left_out]
     quotable = _workarounds(issue, listed if policy.max_workarounds else [], model, chooser.problems)
@@ -45,6 +47,40 @@ def triage(
         unsure=unsure,
         silence=None if listed else _silence(issue, matches),
     )
+
+
+def with_second_opinion(
+    triage_for: Callable[[Request], Verdict], ask: Callable[[Sequence[int]], Mapping[int, bool]], request: Request
+) -> Verdict:
+    """`ask` runs between two triages, so it may be slow. What it leaves unanswered, the gate decides."""
+    if request.purpose is Purpose.UPDATE:  # nothing is asked, so what was turned down must not slip in now
+        return triage_for(replace(request, needs_a_yes=True))
+    first = triage_for(request)
+    if not (opinions := ask(first.worth_asking)):
+        return first
+    return triage_for(replace(request, opinions=opinions, needs_a_yes=opinions.keys() >= set(first.worth_asking)))
+
+
+def _choose(
+    judgement: Judgement, threads: Threads, policy: Policy, corrections: Corrections, request: Request
+) -> tuple[Chooser, list[Match]]:
+    """A match that lacks the yes it needs is withdrawn for this choice alone, so that it takes no other's place."""
+    number, model = judgement.neighbours.issue.number, judgement.neighbours.model
+    chooser, held_back = Chooser(judgement, threads, policy, corrections, request), dict[int, Match]()
+    if not request.needs_a_yes:
+        return chooser, chooser.matches()
+    agreed = (other for other, same in request.opinions.items() if same)
+    backed = {*agreed, *request.posted, *model.groups(corrections).members(number)} - {number}
+
+    def lacks_a_yes(match: Match) -> bool:
+        return not match.left_out and backed.isdisjoint(each.number for each in chooser.problems.reports(match.number))
+
+    while lacking := list(filter(lacks_a_yes, matches := chooser.matches())):
+        held_back |= {match.number: replace(match, left_out=NOT_REVIEWED) for match in lacking}
+        withdrawn = replace(corrections, distinct=corrections.distinct | {(number, other) for other in held_back})
+        chooser = Chooser(judgement, threads, policy, withdrawn, request)
+    shown = {each.number for other in held_back for each in chooser.problems.reports(other)}
+    return chooser, [*(each for each in matches if not each.left_out or each.number not in shown), *held_back.values()]
 
 
 def _listed_anyway(matches: list[Match], policy: Policy, chooser: Chooser) -> list[Match]:

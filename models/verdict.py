@@ -79,6 +79,7 @@ class Verdict:
     matches: tuple[Match, ...] = ()  # best first, listed or not
     workarounds: tuple[Workaround, ...] = ()  # from the listed matches
     worth_asking: tuple[int, ...] = ()  # the issues about which a second opinion would decide, best first
+    unreviewed_because: str | None = None  # why the second opinion was not had, as a clause for a maintainer
     unsure: bool = False  # matches are listed only because someone asked for them
     silence: str | None = None  # why nothing is listed, as a clause for a maintainer
 
@@ -88,4 +89,4 @@ class Verdict:
 
     def silenced(self, reason: str) -> "Verdict":
         matches = tuple(replace(match, left_out=match.left_out or reason) for match in self.matches)
-        return replace(self, matches=matches, workarounds=(), silence=reason)
+        return replace(self, matches=matches, workarounds=(), worth_asking=(), silence=reason)

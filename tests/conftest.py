@@ -13,6 +13,7 @@ from bot.cli import seenit as seenit_command
 from bot.clock import now
 from bot.settings.environment import load_settings
 from tests.fake_github import FakeGitHub
+from tests.fake_reviewer import FakeReviewer
 from tests.harness import SCHEDULE, SECRET, Bot, Process, clean_environment
 from training_data import sample
 
@@ -34,6 +35,15 @@ def _own_environment(monkeypatch, tmp_path):
 @pytest.fixture
 def github():
     with FakeGitHub() as fake:
+        yield fake
+
+
+@pytest.fixture
+def reviewer(monkeypatch):
+    """Name it before `bot`, which reads the environment."""
+    with FakeReviewer() as fake:
+        for name, value in (("URL", fake.url), ("MODEL", "a-model"), ("KEY", fake.key)):
+            monkeypatch.setenv(f"SEENIT_REVIEWER_{name}", value)
         yield fake
 
 

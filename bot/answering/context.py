@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bot.answering.second_opinion.triaging import Triager
 from bot.github.remote import SETTINGS_PATH, Remote
 from bot.ingest.mirror import Mirror
 from bot.learning.knowledge import Knowledge
@@ -16,6 +17,7 @@ class Context:
     remote: Remote
     mirror: Mirror
     knowledge: Knowledge
+    triager: Triager
     dry_because: str | None  # why nothing may be written to GitHub
     may_explain: bool  # even when it runs dry only for want of its settings, it may say so to a maintainer who asks
 
@@ -24,7 +26,7 @@ class Context:
         return self.remote.has_credentials and not (self.repository.synced_at or self.repository.model_id)
 
 
-def open_context(mirror: Mirror, knowledge: Knowledge, dry_run: bool) -> Context:
+def open_context(mirror: Mirror, knowledge: Knowledge, triager: Triager, dry_run: bool) -> Context:
     is_readable = not mirror.remote.has_credentials or mirror.refresh_settings()
     mode, unreadable = mirror.repository.config.mode, f"seenit is not allowed to read {SETTINGS_PATH}"
     reasons = {
@@ -35,4 +37,6 @@ def open_context(mirror: Mirror, knowledge: Knowledge, dry_run: bool) -> Context
     }
     dry_because = next((why for why, holds in reasons.items() if holds), None)
     may_explain = dry_because in (None, unreadable)
-    return Context(mirror.database, mirror.repository, mirror.remote, mirror, knowledge, dry_because, may_explain)
+    return Context(
+        mirror.database, mirror.repository, mirror.remote, mirror, knowledge, triager, dry_because, may_explain
+    )

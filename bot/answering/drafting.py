@@ -28,10 +28,13 @@ class Draft:
 def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     said, repository = what_was_said(context, answer), context.repository
     posted = read_marker(said)
+    sure = posted.matches if posted and not posted.unsure else []
+    is_unasked_start = not posted and answer.state != State.REQUESTED
+    reason = SILENCE.get(answer.state) or (is_unasked_start and reason_not_to_start(context, issue, answer))
 
     def triage(purpose: Purpose) -> Verdict:
         request = Request(purpose, posted.matches if posted else (), partial(_may_quote, said, purpose))
-        verdict = context.knowledge.triage(issue, request)
+        verdict = context.triager.triage(issue, request, may_ask=not reason, keep=sure)
         return replace(verdict, unsure=posted.unsure) if posted and purpose is Purpose.UPDATE else verdict
 
     # Only /similar, the reporter's edit or their new error opens the question again.
@@ -41,8 +44,7 @@ def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
         verdict = triage(Purpose.ANSWER)
     elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).listed):
         verdict = triage(Purpose.UPDATE)
-    is_unasked_start = not posted and answer.state != State.REQUESTED
-    if reason := SILENCE.get(answer.state) or (is_unasked_start and reason_not_to_start(context, issue, answer)):
+    if reason:
         return Draft(verdict.silenced(reason), None, reason)
     body = render_comment(issue, verdict, repository.config)
     silence = (

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from bot.answering.wording import render_comment
+from bot.cli.backtest_opinions import opinions_on
 from bot.cli.ingest import sync_with_progress
 from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, since_time, watched
 from bot.errors import UserError
@@ -29,7 +30,8 @@ _FILE_OR_STDOUT = click.Path(path_type=Path, allow_dash=True)
 @click.option("--since", metavar="TIME", help="Answer only issues filed from then on, such as 2025-01-31.")
 @click.option("--predictions", type=_FILE_OR_STDOUT, help="Write a JSON line for each issue.")
 @click.option("--html", type=click.Path(path_type=Path), help="Write a report that is one self-contained page.")
-def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None) -> None:
+@click.option("--second-opinion", is_flag=True, help="Ask SEENIT_REVIEWER_URL too, after saying how many times.")
+def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None, second_opinion: bool) -> None:
     """Replay a tracker, and report what would have been said and how often rightly.
 
     A path is an export, and needs no import. OWNER/NAME is synced from GitHub first. Nothing is posted.
@@ -38,9 +40,13 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
     for output in filter(None, (predictions, html)):
         if not output.parent.is_dir() or output.is_dir() or output.resolve() == Path(source).resolve():
             raise UserError(f"Cannot write to {output}: name a new file in a folder that exists")
+    if second_opinion and not load_settings().reviewer_url:
+        raise UserError("--second-opinion needs a server to ask: set SEENIT_REVIEWER_URL")
     name, tracker, config = _tracker(source)
     total = sum(not start or issue.created_at >= start for issue in tracker)
     rows = list(watched(replay(tracker, start, config.policy), "Replaying", total))
+    if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, load_settings())):
+        rows = list(watched(replay(tracker, start, config.policy, opinions), "Replaying with the answers", total))
     card = score(rows, tracker)
     if predictions:
         with click.open_file(predictions, "w", encoding="utf-8") as file:

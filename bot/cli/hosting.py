@@ -69,10 +69,14 @@ def action() -> None:
         name = (payload.get("repository") or {}).get("full_name") or os.environ["GITHUB_REPOSITORY"]
     except (ValueError, TypeError, AttributeError, KeyError):
         raise UserError(f"{path} is not a GitHub event with a repository") from None
+    service = Service(settings)
+    allowance = service.cap_this_run()
     try:
-        say(run_action(Service(settings), os.environ.get("GITHUB_EVENT_NAME") or guessed, payload, name))
+        say(run_action(service, os.environ.get("GITHUB_EVENT_NAME") or guessed, payload, name))
     except PayloadError as error:
         raise UserError(f"{path} is not a GitHub event: {error}") from None
+    if allowance.warning:
+        say(f"::warning::{allowance.warning}")
 
 
 @click.command()
@@ -104,7 +108,7 @@ def setup(url: str, org: str | None, name: str, port: int) -> None:
 
 @click.command()
 def doctor() -> None:
-    """Check the credentials, permissions, webhook, database, broker and models."""
+    """Check the credentials, permissions, webhook, database, broker, models and second opinion."""
     levels = []
     for subject, level, text in examine(load_settings()):
         levels.append(level)

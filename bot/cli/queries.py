@@ -47,17 +47,20 @@ _COUNT = click.IntRange(1)
 def check(source: Path, repo: str | None, as_json: bool) -> None:
     """Triage the issues in an export, or one pasted log.
 
-    With -, it reads standard input. It stores and posts nothing.
+    With -, it reads standard input. It posts nothing, and stores none of the text.
     """
     service, repository = open_repository(repo)
+    allowance = service.cap_this_run()
     for report in _reports_in(source):
         issue = as_filed_in(repository, report, service)
-        verdict = service.knowledge(repository).triage(issue)
+        verdict = service.triager(repository).triage(issue)
         comment = render_comment(issue, verdict, repository.config)
         if as_json:
             say_json(_verdict_json(verdict, comment))
         else:
             show_answer(issue, verdict, comment)
+    if allowance.warning:
+        click.echo(allowance.warning, err=True)
 
 
 @click.command()

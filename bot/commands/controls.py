@@ -55,12 +55,13 @@ def why(context: Context, call: Call) -> str:
     """Says why seenit spoke or stayed silent here."""
     answer, verdict = call.answer, answers.verdict_of(call.answer)
     if verdict is None:
-        verdict = context.knowledge.triage(call.issue, Request(Purpose.ANSWER))
+        verdict = context.triager.triage(call.issue, Request(Purpose.ANSWER))
         opening = "seenit has no record of looking at this issue when it was filed. Looking now:"
     else:
         opening = f"seenit stayed silent: {inline_text(answer.silence)}." if answer.silence else "seenit commented."
     error = f"Root error: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
-    return "\n\n".join(filter(None, [opening, error, "\n".join(map(_evidence, verdict.matches))]))
+    unreviewed = verdict.unreviewed_because and f"There was no second opinion: {verdict.unreviewed_because}."
+    return "\n\n".join(filter(None, [opening, error, unreviewed, "\n".join(map(_evidence, verdict.matches))]))
 
 
 @command("seenit mute", "", Role.TRIAGE, corrects=True)

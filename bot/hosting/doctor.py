@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from bot.answering.second_opinion.health import health_of
+from bot.answering.second_opinion.question import question_about
+from bot.answering.second_opinion.server import NoAnswerError
+from bot.clock import now
 from bot.errors import UserError
 from bot.github.client import GitHub
 from bot.github.errors import Forbidden, GitHubError
@@ -17,6 +21,7 @@ from bot.web.health import STUCK_AFTER
 from bot.work.broker import celery_app
 from models.matching.storage import ModelFormatError
 from models.secrets import mask_secrets
+from training_data.records import Issue
 
 Finding = tuple[str, Literal["ok", "note", "problem"], str]  # the subject, how it stands, and what to tell the user
 
@@ -43,6 +48,30 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield "model", "note", "No repository is stored. Install the App, or run `seenit sync OWNER/NAME`."
     for repository in stored:
         yield from _repository(service, repository)
+    yield from _second_opinion(service)
+
+
+def _second_opinion(service: Service) -> Iterator[Finding]:
+    """One request, about an invented report and its copy."""
+    service.cap_this_run().most = 2  # the second is for a server that refuses the options
+    if (reviewer := service.reviewer) is None:
+        return
+    log = "Since 2.1, `kettle boil` ends at once with:\n\nError: cannot open /dev/heater0: Permission denied"
+    report = Issue(number=1, url="", title="Boiling fails on 2.1", body=log, created_at=now(), updated_at=now())
+    host = reviewer.server.host
+    try:
+        if reviewer.request(question_about(report, report), reviewer.seconds):
+            yield "reviewer", "ok", f"{host} gives second opinions"
+        else:
+            yield "reviewer", "problem", f"The model at {host} takes a report and its copy to differ. Use a larger one."
+    except NoAnswerError as error:
+        yield (
+            "reviewer",
+            "problem",
+            f"No second opinion from {host}: {error}. Until there is, the ordinary gate decides.",
+        )
+    if not (health := health_of(service.database, service.settings.reviewer_cap)).is_well:
+        yield "reviewer", "note", health.words
 
 
 def _credentials(settings: Settings) -> Iterator[Finding]:

@@ -1,18 +1,20 @@
 """How this installation is set up: environment variables, or the file that `seenit setup` saves."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AliasChoices, Field, SecretStr, ValidationError
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.errors import UserError
 from bot.github.auth import Credentials
 
 CREDENTIALS_FILE = "credentials.env"
+_ADDRESS = r"https?://(?:[\w.-]+|\[[\da-fA-F]*:[\da-fA-F:.]+\])(?::\d{1,5})?(?:[/?][^#]*)?"
 _BROKER_VARIABLES = AliasChoices("SEENIT_BROKER_URL", "REDIS_URL")
 
 
@@ -33,6 +35,27 @@ class Settings(BaseSettings):
     worker_threads: int = Field(4, ge=1, le=64)
     cached_models: int = Field(3, ge=1)
     write_interval: float = Field(1.05, ge=0)
+    reviewer_url: SecretStr | None = None  # its path or query may hold a key
+    reviewer_model: str | None = None
+    reviewer_key: SecretStr | None = None
+    reviewer_cap: int = Field(200, ge=0)
+    reviewer_timeout: float = Field(20, gt=0, le=600)
+
+    @field_validator("reviewer_url", "reviewer_key")
+    @classmethod
+    def _is_one_word(cls, value: SecretStr | None) -> SecretStr | None:
+        """Anything else would be refused by the HTTP client, in an error that quotes it."""
+        text = (reveal(value) or "").strip()
+        if not re.fullmatch("[!-~]*", text):
+            raise ValueError("it must be one word of ASCII characters")
+        return SecretStr(text) if text else None
+
+    @field_validator("reviewer_url")
+    @classmethod
+    def _is_an_address(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not re.fullmatch(_ADDRESS, value.get_secret_value()):
+            raise ValueError("write it like https://HOST/v1, and give any key in SEENIT_REVIEWER_KEY")
+        return value
 
     @property
     def credentials(self) -> Credentials:
@@ -63,7 +86,8 @@ def load_settings() -> Settings:
         settings = Settings(_env_file=Settings().home.expanduser() / CREDENTIALS_FILE)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(f"SEENIT_{str(first['loc'][0]).upper()} is wrong: {first['msg']}") from None
+        name, mistake = str(first["loc"][0]).upper(), first["msg"].removeprefix("Value error, ")
+        raise UserError(f"SEENIT_{name} is wrong: {mistake}") from None
     if bool(settings.app_id) != bool(settings.app_private_key):
         raise UserError("A GitHub App needs both SEENIT_APP_ID and SEENIT_APP_PRIVATE_KEY, and only one is set")
     return settings.model_copy(update={"home": settings.home.expanduser()})

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration in migrations/versions, and a test holds the two together."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
@@ -333,3 +333,29 @@ class ActionCache(Base):
     masking: Mapped[str]
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
+
+
+class Opinion(Base):
+    """The second opinion on whether `number` repeats `other`, as the two read then."""
+
+    __tablename__ = "opinions"
+    __table_args__ = (Index("opinions_by_issue", "repository_id", "number"),)
+
+    digest: Mapped[str] = mapped_column(primary_key=True)  # of the question, and of who was asked
+    repository_id: Mapped[RepositoryId | None]  # None for an export
+    number: Mapped[int]
+    other: Mapped[int]
+    same: Mapped[bool]
+    at: Mapped[datetime]
+
+
+class ReviewerDay(Base):
+    """A service's requests for a second opinion on one day, in UTC."""
+
+    __tablename__ = "reviewer_days"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    requests: Mapped[int]
+    unanswered: Mapped[int]
+    trouble: Mapped[str | None]  # why the latest question got no answer
+    noted_at: Mapped[datetime]

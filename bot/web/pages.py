@@ -6,6 +6,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from bot.answering.pasted import pasted_report
+from bot.answering.second_opinion.health import health_of
 from bot.answering.wording import render_comment
 from bot.clock import now
 from bot.service import Service
@@ -88,15 +89,20 @@ class Pages:
     def check(self, repository_id: int) -> ResponseReturnValue:
         repository, text = self._repository(repository_id), request.form.get("text", "")
         report = as_filed_in(repository, pasted_report(text), self._service)
-        verdict = self._service.knowledge(repository).triage(report, Request(Purpose.INSIST)) if text.strip() else None
+        verdict = self._service.triager(repository).triage(report, Request(Purpose.INSIST)) if text.strip() else None
         comment = render_comment(report, verdict, repository.config) if verdict else None
-        return render_template("check.html", repository=repository, text=text, verdict=verdict, comment=comment)
+        shown = {"text": text, "verdict": verdict, "comment": comment, "reviewer": self._service.reviewer}
+        return render_template("check.html", repository=repository, **shown)
 
     def status(self, repository_id: int) -> ResponseReturnValue:
         repository = self._repository(repository_id)
+        reviewer, cap = self._service.reviewer, self._service.settings.reviewer_cap
+        health = health_of(self._service.database, cap) if reviewer else None
         with self._service.database.read() as session:
             return render_template(
                 "status.html",
+                reviewer=reviewer,
+                health=health,
                 repository=repository,
                 config=repository.config,
                 is_dry=self._service.settings.dry_run or not self._service.has_credentials,

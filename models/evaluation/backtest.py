@@ -1,15 +1,17 @@
 """Replays a tracker in order through the live triage. Each answer knows only what existed when its issue was filed."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import get_args
 
 from models.matching.model import Model
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
+from models.request import CHECK
 from models.training import train
-from models.triage import triage
+from models.triage import triage, with_second_opinion
 from models.verdict import Verdict
 from training_data.history import as_filed, as_of
 from training_data.people import is_bot
@@ -34,8 +36,12 @@ def in_filing_order(issues: Iterable[Issue]) -> list[Issue]:
 
 
 def replay(
-    issues: Iterable[Issue], since: datetime | None = None, policy: Policy = DEFAULT_POLICY
+    issues: Iterable[Issue],
+    since: datetime | None = None,
+    policy: Policy = DEFAULT_POLICY,
+    opinions: Mapping[int, Mapping[int, bool]] | None = None,
 ) -> Iterator[Replayed]:
+    """`opinions` answer, for each issue, what an earlier replay found worth asking."""
     ordered = in_filing_order(issues)
     first = next((place for place, issue in enumerate(ordered) if not since or issue.created_at >= since), len(ordered))
     past = _Past(policy)
@@ -45,7 +51,7 @@ def replay(
             for place, issue in enumerate(ordered[start:end], start):
                 if place >= first:
                     past.advance(issue.created_at)
-                    yield _answer(issue, past, policy)
+                    yield _answer(issue, past, policy, (opinions or {}).get(issue.number, {}))
                 past.add(issue)
 
 
@@ -95,9 +101,10 @@ class _Past:
         return as_of(issue, moment)
 
 
-def _answer(issue: Issue, past: _Past, policy: Policy) -> Replayed:
+def _answer(issue: Issue, past: _Past, policy: Policy, opinions: Mapping[int, bool]) -> Replayed:
     def verdict_at(eagerness: Eagerness) -> Verdict:
-        return triage(as_filed(issue), past.model, past.threads.get, replace(policy, eagerness=eagerness))
+        given = as_filed(issue), past.model, past.threads.get, replace(policy, eagerness=eagerness), NO_CORRECTIONS
+        return with_second_opinion(partial(triage, *given), lambda _: opinions, CHECK)
 
     # What the eager setting passes over, the others do too.
     eager = verdict_at("eager")

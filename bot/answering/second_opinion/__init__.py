@@ -1,0 +1,1 @@
+"""An optional yes or no from a language model on the likeliest matches. See docs/second-opinion.md."""

@@ -1,0 +1,54 @@
+"""Triage with a second opinion if one is set: the one way in for the service, the Action, `check` and Look up."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bot.answering.second_opinion.question import question_about
+from bot.answering.second_opinion.reviewer import Consultation, Question, Reviewer
+from bot.learning.knowledge import Knowledge
+from bot.store import opinions
+from models.request import CHECK, Request
+from models.triage import with_second_opinion
+from models.verdict import Verdict
+from training_data.records import Issue
+
+
+class Triager:
+    """For one job or one page, since it does not try a failed question again."""
+
+    def __init__(self, knowledge: Knowledge, reviewer: Reviewer | None) -> None:
+        self._knowledge = knowledge
+        self._consultations = defaultdict[int, Consultation](partial(Consultation, reviewer)) if reviewer else None
+
+    def triage(
+        self, issue: Issue, request: Request = CHECK, *, may_ask: bool = True, keep: Collection[int] = ()
+    ) -> Verdict:
+        """Without `may_ask`, nothing is sent, and only stored answers count.
+
+        `keep` are the matches that a posted comment stands behind.
+        """
+        if self._consultations is None:
+            return self._knowledge.triage(issue, request)
+        consultation, repository = self._consultations[issue.number], self._knowledge.repository
+
+        def answer_about(number: int) -> bool | None:
+            if (other := self._knowledge.thread(number)) is None:
+                return None
+            text = question_about(issue, other, repository.config.policy)
+            return consultation.answer(Question(repository.id, issue.number, number, text), may_ask=may_ask)
+
+        def ask(numbers: Sequence[int]) -> dict[int, bool]:
+            answers = {number: same for number in numbers if (same := answer_about(number)) is not None}
+            missing = [number for number in numbers if number not in answers]
+            return answers | (self._as_posted(issue, keep, missing) if keep and missing else {})
+
+        verdict = with_second_opinion(partial(self._knowledge.triage, issue), ask, request)
+        return replace(verdict, unreviewed_because=consultation.trouble)
+
+    def _as_posted(self, issue: Issue, posted: Collection[int], unanswered: list[int]) -> dict[int, bool]:
+        """A posted comment neither loses a match, nor gains one that was turned down, for want of an answer."""
+        kept = set(self._knowledge.reports_with(posted))
+        refused = self._knowledge.database.query(opinions.last_refused, self._knowledge.repository.id, issue.number)
+        return {number: number in kept for number in unanswered if number in kept or number in refused}
