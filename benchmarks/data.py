@@ -12,6 +12,9 @@ DATA = Path(os.environ.get("SEENIT_EVAL_DATA", Path(__file__).parents[2] / "shar
 LABELS = Path(__file__).with_name("labels")
 TRACKERS = ("rust", "cython", "neovim")
 SUPPORT_TRACKERS = ("xmrig", "monero", "monero-gui")  # with too few marks to score recall
+ALL_TRACKERS = (*TRACKERS, *SUPPORT_TRACKERS)
+HELPFUL = ("same", "useful")
+LEFT_OUT_WEIGHTS = Path(__file__).parents[1] / ".cache" / "left-out"
 
 
 def tracker_path(name: str) -> Path:

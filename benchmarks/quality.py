@@ -4,7 +4,7 @@ python -m benchmarks.quality [TRACKER...]
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +23,13 @@ class Answer(NamedTuple):
     number: int
     candidates: list[int]
     confidence: float
-    speaks: bool = False
+    listed: Sequence[int] = ()
 
 
 def seenit(issues: list[Issue]) -> Iterator[Answer]:
     for row in replay(issues, issues[len(issues) // 2].created_at):
-        yield Answer(row.issue.number, list(row.verdict.candidates), row.verdict.confidence, bool(row.verdict.listed))
+        listed = [match.number for match in row.verdict.listed]
+        yield Answer(row.issue.number, list(row.verdict.candidates), row.verdict.confidence, listed)
 
 
 def tf_idf(issues: list[Issue]) -> Iterator[Answer]:
@@ -69,7 +70,7 @@ def figures(issues: list[Issue], groups: Groups, answers: list[Answer]) -> dict[
     return {
         "recall@3": len(hits) / duplicates,
         "caught@10%": sum(answer.number in hits for answer in surest) / duplicates,
-        "comment rate": sum(answer.speaks for answer in answers) / len(answers),
+        "comment rate": sum(bool(answer.listed) for answer in answers) / len(answers),
     }
 
 

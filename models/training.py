@@ -28,9 +28,9 @@ ENOUGH_TO_ADAPT = 100
 MOST_EXAMPLES = 800
 # Divided by the number of a repository's own marks: a few move the shipped weights little, and many move them freely.
 STIFFNESS = 12_000
-# The share of issues that each eagerness aims to comment on, and how far its threshold may move to get there.
-AIMED_RATES = {"quiet": 0.02, "balanced": 0.038, "eager": 0.12}
-MOST_LOWERING, MOST_RAISING = 0.1, 0.22
+# Each eagerness keeps its shipped threshold while that comments on a share of issues in this range.
+AIMED_RATES = {"quiet": (0.012, 0.05), "balanced": (0.032, 0.09), "eager": (0.09, 0.2)}
+MOST_LOWERING, MOST_RAISING = 0.25, 0.15
 CALIBRATION_ISSUES = 1000
 
 
@@ -140,7 +140,8 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
         judge(issue, model, corrections=corrections, earlier_only=True, until=issue.created_at.timestamp()).confidence
         for issue in issues
     ]
-    for eagerness, rate in AIMED_RATES.items():
-        wanted, usual = np.quantile(confidences, 1 - rate), shipped[eagerness]
+    for eagerness, (fewest, most) in AIMED_RATES.items():
+        usual = shipped[eagerness]
+        wanted = np.clip(usual, *np.quantile(confidences, [1 - most, 1 - fewest]))
         shipped[eagerness] = round(float(np.clip(wanted, usual - MOST_LOWERING, usual + MOST_RAISING)), 4)
     return shipped

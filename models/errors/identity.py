@@ -104,7 +104,7 @@ def _root_of(causes: list[str]) -> tuple[int, int]:
 def same_error(first: Error, second: Error) -> bool:
     has_frames = bool(first.frames and second.frames)
     # Nearly every pair ends at this cheap test.
-    may_agree = first.root in second.chain or second.root in first.chain or has_frames or bool(_codes(first))
+    may_agree = first.root in second.chain or second.root in first.chain or has_frames or bool(codes_in(first))
     if has_frames and first.frames == second.frames and _is_one_exception_in_two_languages(first, second):
         return True
     if not (first.specific and second.specific and may_agree):
@@ -209,13 +209,13 @@ def _about_different_files(first: Error, second: Error) -> bool:
     return ours.isdisjoint(theirs) and bool((ours and theirs) or ((ours or theirs) and first.root != second.root))
 
 
-def _codes(error: Error) -> set[str]:
+def codes_in(error: Error) -> set[str]:
     return set(filter(_CODE.fullmatch, error.chain.split())) - {"n1"}
 
 
 def codes_differ(first: Error, second: Error) -> bool:
     """Whether they have different codes of one kind, like E0308 and E0277. An extra kind of code is no conflict."""
-    ours, theirs = _codes(first), _codes(second)
+    ours, theirs = codes_in(first), codes_in(second)
     return bool({code.rstrip("0123456789") for code in ours - theirs} & {c.rstrip("0123456789") for c in theirs - ours})
 
 
@@ -239,7 +239,11 @@ def _symbols(error: Error) -> set[str]:
 
 def _is_translation(first: Error, second: Error) -> bool:
     """Whether one is the other in another language. Translation leaves codes, symbols and file names alone."""
-    if not _codes(first) - _COMMON_WORDS or _codes(first) != _codes(second) or _symbols(first) != _symbols(second):
+    if (
+        not codes_in(first) - _COMMON_WORDS
+        or codes_in(first) != codes_in(second)
+        or _symbols(first) != _symbols(second)
+    ):
         return False
     shared = set(first.root.split()) & set(second.root.split())
     if _is_foreign(first.root) != _is_foreign(second.root):

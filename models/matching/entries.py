@@ -1,6 +1,7 @@
 """What the model remembers of each issue besides its terms. Times are in seconds since 1970."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -18,6 +19,10 @@ class Traits(NamedTuple):
     has_code: bool  # the reporter's own, or a trace without frames: either may hide another trigger
     symbols: list[str]  # in its root error or, with none, in its description
     mentions_a_cure: bool
+    particulars: Sequence[str] = ()
+
+
+NO_TRAITS = Traits([], False, [], False)
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from bisect import bisect_left
 
 import numpy as np
 
+from models.matching import themes
 from models.matching.fields import HASH_BITS, HASH_MASK, Field
 from models.matching.index import TINY, Floats
 from models.matching.neighbours import SIMILARITIES, Neighbours
@@ -20,13 +21,20 @@ RARE = 0.7  # a term's rarity, where 1 is a term that no other issue has
 
 def pair_features(near: Neighbours) -> dict[str, Floats]:
     """Each feature has a value for every neighbour."""
-    return _similarities(near) | _shared_terms(near) | _sizes(near) | _errors(near) | _history(near)
+    return _similarities(near) | _themes(near) | _shared_terms(near) | _sizes(near) | _errors(near) | _history(near)
 
 
 def _similarities(near: Neighbours) -> dict[str, Floats]:
     plain = near.similarities
     forms = {"": plain, "_root": np.sqrt(plain), "_relative": plain / plain.max(axis=0, initial=WEAKEST_BEST)}
     return {name + form: forms[form][:, column] for column, name in enumerate(SIMILARITIES) for form in forms}
+
+
+def _themes(near: Neighbours) -> dict[str, Floats]:
+    # Without themes, the root of the plain similarity is of about the same size.
+    learned = near.model.themes
+    cosines = learned.cosines(near.terms, near.rows) if learned else np.sqrt(near.similarities[:, themes.FIELDS])
+    return {f"{field.name.lower()}_themes": cosines[:, place] for place, field in enumerate(themes.FIELDS)}
 
 
 def _shared_terms(near: Neighbours) -> dict[str, Floats]:
@@ -40,6 +48,7 @@ def _shared_terms(near: Neighbours) -> dict[str, Floats]:
         "text_covered": squares @ holds,
         "known_text_covered": (squares @ holds) / (squares @ is_known + TINY),
         "title_covered": (title_squares @ holds) / (title_squares.sum() + TINY),
+        "title_shared": np.log1p(title_squares @ holds),
         "rarest_shared": (rarity[:, None] * holds).max(axis=0, initial=0),
         "rare_shared": np.log1p((rarity > RARE).astype(np.float32) @ holds),
         "rarest_title_term_shared": ((rarity * in_title)[:, None] * holds).max(axis=0, initial=0),
@@ -54,11 +63,16 @@ def _sizes(near: Neighbours) -> dict[str, Floats]:
     squares = (near.frequencies * overlap.idf[:, None]) ** 2
     ours, theirs = np.log1p(overlap.lengths / index.unseen_idf_), np.log1p(lengths / index.unseen_idf_)
 
+    def shared(field: Field) -> Floats:
+        return np.asarray(squares[overlap.keys >> HASH_BITS == field].sum(axis=0))
+
     def covered(field: Field) -> Floats:
-        return np.asarray(squares[overlap.keys >> HASH_BITS == field].sum(axis=0) / (lengths[:, field] ** 2 + TINY))
+        return np.asarray(shared(field) / (lengths[:, field] ** 2 + TINY))
 
     return {
         "their_title_covered": covered(Field.TITLE_IN_TEXT),
+        "their_title_shared": np.log1p(shared(Field.TITLE_IN_TEXT) / index.unseen_idf_**2),
+        "prose_shared": np.log1p(shared(Field.PROSE) / index.unseen_idf_**2),
         "their_prose_covered": covered(Field.PROSE),
         "their_errors_covered": covered(Field.ERROR_WORDS),
         "text_length": theirs[:, Field.TEXT],

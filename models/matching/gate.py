@@ -25,7 +25,8 @@ _PAIR_FEATURES = (
     *("comment_text", "text_covered", "title_covered", "rare_shared", "rarest_title_term_shared"),
     *("rarest_title_term_missing", "same_error", "same_rare_error", "another_error", "only_one_has_an_error"),
     *("age", "same_day", "closed", "since_closing", "times_cited", "length_gap", "title_length"),
-    *("their_title_covered", "their_prose_covered", "their_errors_covered"),
+    *("their_title_covered", "their_prose_covered", "their_errors_covered", "title_shared", "their_title_shared"),
+    *("prose_shared", "known_text_covered", "prose_length", "since_last_comment", "lead_themes"),
 )
 
 
@@ -36,6 +37,8 @@ def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, flo
     others = np.where(np.eye(len(rows), len(contenders), dtype=np.bool_), -np.inf, contenders)
     rivals = np.logaddexp.reduce(others, axis=1)
     earlier_reports = bisect_left(near.model.filed_by.get(near.issue.author, []), near.issue.created_at.timestamp())
+    prose = near.model.reports.documents_["lengths"][near.rows[rows], Field.PROSE]
+    shorter = np.minimum(prose, near.overlap.lengths[Field.PROSE]) / near.model.reports.unseen_idf_
     context = {
         "own_text_length": math.log1p(near.overlap.lengths[Field.TEXT] / near.model.reports.unseen_idf_),
         "own_title_length": math.log1p(near.overlap.lengths[Field.TITLE] / near.model.reports.unseen_idf_),
@@ -49,6 +52,8 @@ def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, flo
     return {
         "score": scores,
         "margin": np.minimum(scores - rivals, 4),
+        "one_is_nearly_empty": np.exp(-shorter),
+        "rare_shared_besides_the_error": (pair["same_error"] * pair["rare_shared"])[rows],
         "titles_covered": np.minimum(pair["title_covered"], pair["their_title_covered"])[rows],
         **{name: pair[name][rows] for name in _PAIR_FEATURES},
         **{name: np.full(len(rows), value) for name, value in context.items()},

@@ -121,6 +121,13 @@ class Index(BaseEstimator):  # type: ignore[misc]
         products *= self._scales()
         return Overlap(keys, idf, weights, lengths, parts, products)
 
+    def frequencies_in(self, field: int) -> tuple[NDArray[np.int32], sparse.csr_array]:
+        """The keys of a field's terms, and their sublinear frequencies as documents by terms."""
+        self._postings.merge()
+        terms = slice(*np.searchsorted(self._postings.keys, [field << HASH_BITS, (field + 1) << HASH_BITS]))
+        counts = self._postings.matrix()[terms]
+        return self._postings.keys[terms], sparse.csr_array(_with_data(counts, _SUBLINEAR[counts.data]).T)
+
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         self._postings.purge(self.documents_["number"] != REMOVED)
         learned = {"idf_keys": self.idf_keys_, "idf": self.idf_, "unseen_idf": np.array(self.unseen_idf_)}

@@ -7,11 +7,13 @@ import numpy as np
 
 from models.errors import Error
 from models.matching import gate
-from models.matching.entries import NEVER, Entry
+from models.matching.differences import differences
+from models.matching.entries import NEVER, Entry, Traits
 from models.matching.features import DAY, pair_features
 from models.matching.index import Floats
 from models.matching.model import LARGE_TRACKER, Model
 from models.matching.neighbours import Neighbours, find_neighbours
+from models.matching.traits import traits_of
 from models.matching.weights import weighted_sum
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from training_data.groups import Groups
@@ -21,8 +23,6 @@ from training_data.records import Issue
 CANDIDATES = 10
 # An error is routine, and no evidence, once reported on more days than both this number and this share of issues.
 ROUTINE_DAYS, ROUTINE_SHARE = 7, 0.2
-RARE_ERROR_ISSUES = 2
-MUCH_COVERED, NEARLY_ALL_COVERED, FAIRLY_SURE = 0.35, 0.6, 0.35
 # Below these similarities, two reports with different root errors have only their logs in common.
 ALIKE_TITLES, ALIKE_PROSE = 0.25, 0.4
 # The reporter's own issue is a double submission, not a follow-up, when it is this alike.
@@ -43,6 +43,7 @@ class Candidate:
 @dataclass(frozen=True, slots=True)
 class Judgement:
     neighbours: Neighbours
+    traits: Traits
     candidates: list[Candidate]  # in the ranker's order
     gate_features: dict[str, Floats]
 
@@ -66,18 +67,23 @@ def judge(
     groups, pair = model.groups(corrections), pair_features(neighbours)
     rows = _best_of_each_group(neighbours, weighted_sum(pair, model.weights.ranker), groups)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
-    features = gate.features_of(neighbours, pair, rows, bool(cited))
-    sharing = _occasions_of_the_error(neighbours, groups, earlier_only)
+    sharing, traits = (
+        _occasions_of_the_error(neighbours, groups, earlier_only),
+        traits_of(issue, neighbours.errors, neighbours.terms),
+    )
+    features = gate.features_of(neighbours, pair, rows, bool(cited)) | differences(
+        neighbours, traits, list(rows), sharing
+    )
     is_common = is_routine(sharing, model)
     candidates = []
     for row, confidence in zip(rows, gate.confidences(features, model.weights.gate).tolist(), strict=True):
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
         is_root = error is not None and error is neighbours.errors[0]
-        suffices = is_root and _error_suffices(pair["text_covered"][row], confidence, sharing, len(model))
+        suffices = is_root and len(model) < LARGE_TRACKER  # on a large one, an error often has unrelated triggers
         known = _known_because(pair, row, not cited.isdisjoint(groups.members(entry.number)))
         looks_alike = _only_looks_alike(pair, row, len(model))
         candidates.append(Candidate(entry, row, confidence, error, suffices, looks_alike, known))
-    return Judgement(neighbours, candidates, features)
+    return Judgement(neighbours, traits, candidates, features)
 
 
 def is_routine(days: int, model: Model) -> bool:
@@ -112,16 +118,6 @@ def _occasions_of_the_error(neighbours: Neighbours, groups: Groups, earlier_only
         numbers.update(number for number in others if number < neighbours.issue.number or not earlier_only)
     entries, leads = neighbours.model.entries, {groups.canonical(n) for n in numbers - {neighbours.issue.number}}
     return len({entries[number].created // DAY for number in leads})
-
-
-def _error_suffices(covered: float, confidence: float, sharing: int, tracker_size: int) -> bool:
-    """A shared root error is enough to speak. On a large tracker, though, one error often has unrelated triggers.
-
-    There, the other issue must also cover much of what the report says, and more of it if the error is not rare.
-    """
-    if tracker_size < LARGE_TRACKER or covered >= NEARLY_ALL_COVERED:
-        return True
-    return sharing <= RARE_ERROR_ISSUES and (covered >= MUCH_COVERED or confidence >= FAIRLY_SURE)
 
 
 def _only_looks_alike(pair: dict[str, Floats], row: int, tracker_size: int) -> bool:

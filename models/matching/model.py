@@ -18,6 +18,7 @@ from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
 from models.matching.index import Index, Source
 from models.matching.later_logs import reporters_comments
+from models.matching.themes import Themes
 from models.matching.traits import topic_of, traits_of
 from models.matching.weights import Weights, shipped_weights
 from models.outcome import outcome_of
@@ -63,6 +64,7 @@ class Model:
     def __post_init__(self) -> None:
         self.reports = Index(len(Field)).fit([])
         self.comments = Index(len(COMMENT_FIELDS)).fit([])
+        self.themes = Themes()
         self.entries: dict[int, Entry] = {}
         self.cited_by: defaultdict[int, dict[int, float]] = defaultdict(dict)
         self.with_root: defaultdict[str, list[int]] = defaultdict(list)  # by the root error's signature
@@ -118,6 +120,7 @@ class Model:
         """Indexes the reports anew under other boilerplate. Their errors and their comments need no second reading."""
         digests, unseen = self.reports.documents_["digest"].copy(), dict(self.entries)
         self.reading, self.reports = replace(self.reading, boilerplate=boilerplate), self.reports.fit([])
+        self.themes = Themes()
         for issue in issues:
             if entry := unseen.pop(issue.number, None):
                 terms = report_counts(issue.title, issue.body, entry.errors, boilerplate)
@@ -144,6 +147,7 @@ class Model:
     def fit_term_weights(self, teachers: Collection[int]) -> None:
         for index in (self.reports, self.comments):
             index.fit_idf(np.isin(index.documents_["number"], list(teachers)))
+        self.themes = Themes().fit(self.reports)
         self.derived.clear()
 
     def marks(self, corrections: Corrections = NO_CORRECTIONS) -> list[tuple[int, int]]:
@@ -234,6 +238,7 @@ class Model:
         errors = self.errors_in(issue.title, issue.body)
         terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
         document = _add(self.reports, terms, (issue.number, created, digest))
+        self.themes.add(terms)
         return Entry(issue.number, created, document, _without_text(errors), traits=traits_of(issue, errors, terms))
 
     def _later_errors(self, issue: Issue) -> tuple[Error, ...]:

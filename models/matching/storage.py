@@ -9,7 +9,9 @@ from typing import IO
 import numpy as np
 
 from models.matching.entries import Entry
+from models.matching.index import Index
 from models.matching.model import Model, Reading
+from models.matching.themes import Themes
 from models.matching.weights import Weights, shipped_weights
 
 # Raise this when the terms or the arrays change. A stored model of another format is rebuilt from the stored issues.
@@ -29,8 +31,8 @@ def save_model(model: Model, file: IO[bytes]) -> None:
         archive.writestr("model.json", json.dumps(header))
         with archive.open("entries.jsonl", "w") as member:
             member.writelines(f"{json.dumps(entry.to_json())}\n".encode() for entry in model.entries.values())
-        for folder, index in (("reports", model.reports), ("comments", model.comments)):
-            for name, array in index.to_arrays().items():
+        for folder, part in _parts(model).items():
+            for name, array in part.to_arrays().items():
                 with archive.open(f"{folder}/{name}.npy", "w") as member:
                     np.save(member, array, allow_pickle=False)
 
@@ -41,6 +43,10 @@ def load_model(file: IO[bytes]) -> Model:
             return _model_in(archive)
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         raise ModelFormatError(f"The stored model cannot be read: {error}") from error
+
+
+def _parts(model: Model) -> dict[str, Index | Themes]:
+    return {"reports": model.reports, "comments": model.comments, "themes": model.themes}
 
 
 def _model_in(archive: zipfile.ZipFile) -> Model:
@@ -55,9 +61,9 @@ def _model_in(archive: zipfile.ZipFile) -> Model:
     weights["ranker"] = dict.fromkeys(shipped.ranker, 0.0) | weights["ranker"]
     weights["gate"] = dict.fromkeys(shipped.gate, 0.0) | weights["gate"]
     model = Model(reading, Weights(**weights))
-    for folder, index in (("reports/", model.reports), ("comments/", model.comments)):
-        paths = {PurePosixPath(path).stem: path for path in archive.namelist() if path.startswith(folder)}
-        index.restore({name: np.load(archive.open(path), allow_pickle=False) for name, path in paths.items()})
+    for folder, part in _parts(model).items():
+        paths = {PurePosixPath(path).stem: path for path in archive.namelist() if path.startswith(f"{folder}/")}
+        part.restore({name: np.load(archive.open(path), allow_pickle=False) for name, path in paths.items()})
     with archive.open("entries.jsonl") as rows:
         for row in rows:
             model.link(Entry.from_json(json.loads(row)))

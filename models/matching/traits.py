@@ -8,6 +8,7 @@ from models.errors.vocabulary import SOURCE_CODE
 from models.matching.boilerplate import clip
 from models.matching.entries import Traits
 from models.matching.fields import HASH_BITS, LONGEST_TITLE, Counts, Field
+from models.matching.particulars import particulars_of
 from models.matching.words import terms_of
 from training_data.markdown import Line, Markup, read_markdown
 from training_data.records import Issue
@@ -53,7 +54,8 @@ def traits_of(issue: Issue, errors: Sequence[Error], terms: Counts) -> Traits:
     has_code |= has_error and not errors[0].frames and any(_TRACE.search(line.text) for line in lines)
     # The topic is kept to compare reports that are about their error.
     is_about_it = has_error and (_names(issue.title, errors[0]) or not _carries_on(lines, errors[0]))
-    return Traits(topic_of(terms) if is_about_it else [], has_code, symbols, bool(_CURE.search(clip(issue.body))))
+    topic, particulars = topic_of(terms) if is_about_it else [], particulars_of(issue.title, issue.body, errors)
+    return Traits(topic, has_code, symbols, bool(_CURE.search(clip(issue.body))), particulars)
 
 
 def topic_of(terms: Counts) -> list[int]:

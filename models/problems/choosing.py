@@ -11,7 +11,6 @@ from models.matching.evidence import Evidence
 from models.matching.judging import Candidate, Judgement, may_suggest
 from models.matching.model import LARGE_TRACKER
 from models.matching.substance import says_nothing, share_only_a_template
-from models.matching.traits import traits_of
 from models.policy import Corrections, Policy
 from models.problems.membership import is_same_period, shared_symbol
 from models.problems.offers import Threads, version_in
@@ -60,9 +59,8 @@ class Chooser:
         self._issue, self._model, self._errors = near.issue, near.model, near.errors
         self._groups, self._evidence = near.model.groups(corrections), Evidence(near.issue, near)
         self._withdrawn = {match for number, match in corrections.distinct if number == near.issue.number}
-        traits = traits_of(near.issue, near.errors, near.terms)
         self._report = Entry(
-            near.issue.number, near.issue.created_at.timestamp(), -1, tuple(near.errors), traits=traits
+            near.issue.number, near.issue.created_at.timestamp(), -1, tuple(near.errors), traits=judgement.traits
         )
         self._order = self._report.filing_order
         self.problems = Problems(near.model, threads, corrections)

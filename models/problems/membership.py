@@ -4,7 +4,7 @@ import numpy as np
 
 from models.errors import Error, same_error
 from models.errors.identity import UNMISTAKABLE
-from models.matching.entries import Entry, Traits
+from models.matching.entries import NO_TRAITS, Entry
 from models.matching.features import DAY
 from models.matching.fields import Field, hash_terms
 from models.matching.model import LARGE_TRACKER, Model
@@ -19,12 +19,10 @@ COMPARED_FRAMES = 2
 
 Anchor = tuple[str, ...]
 
-_NO_TRAITS = Traits([], False, [], False)
-
 
 def anchors_of(entry: Entry) -> set[Anchor]:
     """Only reports with an anchor in common are ever compared."""
-    anchors: set[Anchor] = {("", symbol.lower()) for symbol in (entry.traits or _NO_TRAITS).symbols}
+    anchors: set[Anchor] = {("", symbol.lower()) for symbol in (entry.traits or NO_TRAITS).symbols}
     for root in entry.known_errors[:1]:
         words = root.root.split()
         anchors |= {(root.signature,), tuple(words[:ANCHOR_WORDS]), tuple(words[-ANCHOR_WORDS:])}
@@ -35,8 +33,8 @@ def shared_symbol(report: Entry, first: Entry) -> str | None:
     """What a report with no error of its own names from the first report's."""
     if report.known_errors or not first.known_errors:
         return None
-    theirs = {symbol.lower() for symbol in (first.traits or _NO_TRAITS).symbols}
-    return next((symbol for symbol in (report.traits or _NO_TRAITS).symbols if symbol.lower() in theirs), None)
+    theirs = {symbol.lower() for symbol in (first.traits or NO_TRAITS).symbols}
+    return next((symbol for symbol in (report.traits or NO_TRAITS).symbols if symbol.lower() in theirs), None)
 
 
 def is_same_period(report: Entry, first: Entry) -> bool:
@@ -49,7 +47,7 @@ def has_the_same_cause(report: Entry, first: Entry, model: Model, *, is_new: boo
     if not (ours and theirs and same_error(ours[0], theirs[0])):
         return False
     is_telling = all(root.weight >= UNMISTAKABLE or root.frames for root in (ours[0], theirs[0]))
-    traits = [each.traits or _NO_TRAITS for each in (report, first)]
+    traits = [each.traits or NO_TRAITS for each in (report, first)]
     has_code = any(each.has_code for each in traits)
     if (has_code or not is_telling) and _go_on_differently(ours, theirs):
         return False
@@ -86,7 +84,7 @@ def _go_on_differently(ours: tuple[Error, ...], theirs: tuple[Error, ...]) -> bo
 def _likeness(report: Entry, first: Entry, model: Model, left_out: Error | None) -> float:
     """The cosine of their titles and opening words."""
     ignored = set(hash_terms({Field.LEAD: terms_of(left_out.chain)}).keys.tolist()) if left_out else set()
-    ours, theirs = (set((each.traits or _NO_TRAITS).topic) - ignored for each in (report, first))
+    ours, theirs = (set((each.traits or NO_TRAITS).topic) - ignored for each in (report, first))
     shared, *lengths = (
         float(np.sum(model.reports.idf_of(np.fromiter(keys, np.int32)) ** 2)) for keys in (ours & theirs, ours, theirs)
     )

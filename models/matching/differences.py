@@ -1,0 +1,73 @@
+"""What tells a report from a neighbour that resembles it. For the gate, which looks at only a few."""
+
+import math
+import re
+from bisect import bisect_left
+
+import numpy as np
+
+from models.errors import Error
+from models.matching.entries import NO_TRAITS, Entry, Traits
+from models.matching.features import DAY
+from models.matching.fields import LONGEST_TITLE, text_key
+from models.matching.index import Floats
+from models.matching.neighbours import Neighbours
+from models.matching.particulars import KINDS, conflict
+from models.matching.words import split_words, word_terms
+
+# An error that returns after much longer than this has more often a new cause.
+SEASON = 90 * DAY
+
+# A call or an option: in a code span, or spelt as no word is.
+_NAME = re.compile(
+    r"`([^`]{2,40})`|(?<![\w.])([A-Za-z]\w*(?:(?:_|\.|::)[A-Za-z]\w*)+|[A-Za-z][a-z]+[A-Z]\w+|--[a-z][\w-]+)"
+)
+
+
+def differences(near: Neighbours, traits: Traits, rows: list[int], occasions: int) -> dict[str, Floats]:
+    """`occasions`: how often unrelated issues have reported the report's error."""
+    own_names, own_keys = np.isin(near.text_keys, _name_keys(near.issue.title)), set(near.text_keys.tolist())
+    found = [
+        {
+            "name_missing": float(not near.holds[own_names, row].all()),
+            "their_name_missing": float(not own_keys.issuperset(_name_keys(near.entries[row].title))),
+            **_circumstances(near, traits, near.entries[row]),
+            **_behind_the_error(near, traits, row, occasions),
+        }
+        for row in rows
+    ]
+    return {name: np.array([each[name] for each in found], float) for name in found[0]} if found else {}
+
+
+def _name_keys(title: str) -> list[int]:
+    words = (word for found in _NAME.findall(title[:LONGEST_TITLE]) for word in split_words(" ".join(found)))
+    return [text_key(terms[0]) for word in words if (terms := word_terms(word))]
+
+
+def _circumstances(near: Neighbours, traits: Traits, other: Entry) -> dict[str, float]:
+    theirs = other.traits or NO_TRAITS
+    frames = [_frames(errors) for errors in (near.errors, other.errors)]
+    return {
+        **{f"another_{kind}": conflict(kind, traits.particulars, theirs.particulars) for kind in KINDS},
+        "same_frames": bool(frames[0] & frames[1]),
+        "other_frames": all(frames) and not frames[0] & frames[1],
+        "theirs_is_about_its_error": bool(theirs.topic),
+        "unanswered": not bisect_left(other.comment_times, near.until) and not theirs.mentions_a_cure,
+    }
+
+
+def _behind_the_error(near: Neighbours, traits: Traits, row: int, occasions: int) -> dict[str, float]:
+    """Signs that a shared error has one cause, or two."""
+    other, is_shared = near.entries[row], near.shared_errors[row] is not None
+    theirs = other.traits or NO_TRAITS
+    signs = {
+        "error_is_recent": math.exp(-abs(near.issue.created_at.timestamp() - other.created) / SEASON),
+        "error_is_the_topic": bool(traits.topic and theirs.topic),
+        "error_in_own_code": traits.has_code or theirs.has_code,
+        "error_occasions": math.log(max(occasions, 1)),
+    }
+    return {name: sign * is_shared for name, sign in signs.items()}
+
+
+def _frames(errors: list[Error] | tuple[Error, ...]) -> set[str]:
+    return {frame for error in errors for frame in error.frames}
