@@ -7,6 +7,13 @@ from datetime import datetime
 from typing import Literal
 
 Eagerness = Literal["quiet", "balanced", "eager"]
+Quoting = Literal["any", "confirmed", "pinned"]
+
+# The share of comments that should help at each eagerness.
+AIMS: dict[Eagerness, float] = {"quiet": 0.9, "balanced": 0.8, "eager": 0.6}
+ENOUGH_RULINGS = 10
+# Confirmations say little about the matches under the threshold, which nobody saw, so it falls less than it rises.
+MOST_RAISED, MOST_LOWERED = 0.15, 0.03
 
 _ISSUE_NUMBER = re.compile(r"/issues/(\d+)")
 
@@ -21,6 +28,28 @@ class Policy:
     error_patterns: tuple[str, ...] = ()
     noise_patterns: tuple[str, ...] = ()
     threshold_shift: float = 0.0  # from maintainers' confirmations and rejections
+    workarounds: Quoting = "any"
+
+
+@dataclass(frozen=True, slots=True)
+class Rulings:
+    """How many of seenit's recent comments maintainers confirmed, and how many they rejected."""
+
+    confirmed: int = 0
+    rejected: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.confirmed + self.rejected
+
+    def threshold_shift(self, eagerness: Eagerness) -> float:
+        """Confidence is a probability, so the threshold rises by as much as the comments fall short of their aim."""
+        if self.total < ENOUGH_RULINGS:
+            return 0.0
+        aim = AIMS[eagerness]
+        # As if some more had come out exactly as aimed, so that a few unlucky ones move it little.
+        shortfall = aim - (self.confirmed + aim * ENOUGH_RULINGS) / (self.total + ENOUGH_RULINGS)
+        return round(min(shortfall, MOST_RAISED) if shortfall > 0 else MOST_LOWERED * shortfall / (1 - aim), 2)
 
 
 @dataclass(frozen=True, slots=True)

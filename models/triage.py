@@ -35,6 +35,7 @@ def triage(
         matches = _listed_anyway(matches, policy, chooser)
     listed = [match for match in matches if not match.left_out]
     quotable = _workarounds(issue, listed if policy.max_workarounds else [], model, chooser.problems)
+    quotable = [each for each in quotable if each.meets(policy.workarounds)]
     return Verdict(
         number=issue.number,
         created_at=issue.created_at,

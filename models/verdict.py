@@ -68,6 +68,9 @@ class Workaround:
     def is_backed(self) -> bool:
         return not self.unchecked and (self.pinned or self.by_maintainer or self.confirmed > self.failed)
 
+    def meets(self, setting: Literal["any", "confirmed", "pinned"]) -> bool:
+        return {"any": True, "confirmed": self.is_backed, "pinned": self.is_backed and self.pinned}[setting]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:

@@ -3,6 +3,7 @@
 from bot.answering.alerts import update_alerts
 from bot.answering.context import Context
 from bot.answering.drafting import draft, what_was_said
+from bot.answering.rulings import note_rulings
 from bot.answering.wording import without_tallies
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import quotes_in
@@ -18,6 +19,7 @@ def follow_changes(context: Context) -> None:
         return
     revision = repository.revision
     changed = database.query(issues.changed_since, repository.id, repository.followed_revision)
+    note_rulings(context, changed)
     related = set(context.knowledge.reports_with(changed))
     cited = database.query(citations.of, repository.id, related)
     sources = {each.source for each in cited}

@@ -36,6 +36,8 @@ def answer_issue(context: Context, number: int) -> Answer | None:
     if not context.dry_because:
         _publish(context, answer, intended)
         _label(context, answer)
+    elif intended.body:
+        context.database.commit(answers.record_draft, answer, _reports_listed(intended))
     if answer.new_error_at and not context.is_still_reading:
         context.database.commit(answers.settle_new_error, answer)
     if answer.state == State.REQUESTED:
@@ -76,9 +78,13 @@ def _publish(context: Context, answer: Answer, intended: Draft) -> None:
         context.database.commit(answers.begin_write, answer, removing=True)
         context.remote.delete_comment(answer.comment_id)
         context.database.commit(answers.record_comment, answer, None, None)
-    listed = {number for match in intended.verdict.listed for number in match.group} if answer.comment_id else set()
+    listed = _reports_listed(intended) if answer.comment_id else set()
     if answer.in_doubt or not listed <= set(answer.ever_listed):
         context.database.commit(answers.end_write, answer, listed)
+
+
+def _reports_listed(intended: Draft) -> set[int]:
+    return {number for match in intended.verdict.listed for number in match.group}
 
 
 def _create(context: Context, answer: Answer, body: str) -> None:

@@ -23,7 +23,10 @@ OPENING = "This may already be reported:"
 UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
 _FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
 FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
-_TALLY = re.compile(r"(?<=, confirmed by) \d+ (?:person|people)|\n  [\d,]+ others reported it before you\.")
+_TALLY = re.compile(
+    r"(?<=, confirmed by) \d+ (?:person|people)"
+    r"|\n  (?:[\d,]+ others reported it before you|That issue has reports from [\d,]+ people)\."
+)
 
 
 def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
@@ -64,6 +67,8 @@ def render_workaround(workaround: Workaround) -> str:
         facts.append("chosen by a maintainer")
     if workaround.confirmed:
         facts.append(f"confirmed by {workaround.confirmed} {'person' if workaround.confirmed == 1 else 'people'}")
+    elif not (workaround.pinned or workaround.by_maintainer):
+        facts.append("unconfirmed")
     if workaround.failed:
         facts.append(f"failed for {workaround.failed}")
     text = workaround.text if len(workaround.text) <= MAX_QUOTE_LENGTH else "(Too long to quote: follow the link.)"
@@ -94,11 +99,13 @@ def _what_fixed_it(match: Match) -> str:
 def _what_it_means(match: Match, filed: datetime) -> str | None:
     yours = f"you have {code_span(match.reporters_version or '')}"
     if match.has_the_fix is False and match.fix and match.fix.version:
-        return f"{yours}, so upgrade to {code_span(match.fix.version)} or later"
+        return f"{yours}, so upgrade to {code_span(match.fix.version)} or later if it is the same problem"
     if match.has_the_fix:
-        return f"{yours}, which should have that fix, so this may be a regression"
+        return f"{yours}, which should have that fix, so this may be a regression, or another problem"
     if match.outcome == "completed" and match.closed_at and match.closed_at < filed:
-        return "if you still see it, it may be a regression or an old version"
+        # Answered questions are closed as completed too.
+        condition = "if yours is the same" if match.fix else "if it was fixed and yours is the same"
+        return f"{condition}, it may be a regression or an old version"
     return (
         f"it may be a regression of {_sibling_link(match, 'issues', match.regression_of)}"
         if match.regression_of
@@ -111,12 +118,20 @@ def _matches(verdict: Verdict) -> Iterator[str]:
         title = inline_text(unless_bait(mask_secrets(visible(match.title)), match.url))
         yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
         if match.shared_error:
-            holder = f" as its duplicate {_sibling_link(match, 'issues', match.error_in)}" if match.error_in else ""
-            yield f"  Same error{holder}: {code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))}"
+            holder = f" as the related {_sibling_link(match, 'issues', match.error_in)}" if match.error_in else ""
+            error = code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))
+            yield f"  Same error{holder}: {error} (the cause may differ)"
         elif match.shared_symbol:
             yield f"  Its error names {code_span(match.shared_symbol)} too."
         if match.earlier_reporters > 1:
-            yield f"  {match.earlier_reporters:,} others reported it before you."
+            yield f"  {_how_many_reported(match)}"
+
+
+def _how_many_reported(match: Match) -> str:
+    """Only the lead's own error shows that they reported what this reporter did."""
+    if match.same_error and not match.error_in:
+        return f"{match.earlier_reporters:,} others reported it before you."
+    return f"That issue has reports from {match.earlier_reporters:,} people."
 
 
 def unless_bait(title: str, url: str) -> str:

@@ -53,18 +53,19 @@ def _paragraphs(problem: RecurringError, config: Config, today: datetime) -> Ite
     yield f"**{state_of(problem)}**{closed}{again}.{regression} {how_often(problem, today)}"
     if fix := what_fixed_it(problem):
         yield fix
-    elif config.max_workarounds and (best := _workaround_to_publish(problem)):
+    elif config.max_workarounds and (best := _workaround_to_publish(problem, config)):
         yield render_workaround(replace(best, text=impersonal_advice(best.text)))
 
 
-def _workaround_to_publish(problem: RecurringError) -> Workaround | None:
-    backed = [each for each in problem.workarounds if each.is_backed]
+def _workaround_to_publish(problem: RecurringError, config: Config) -> Workaround | None:
+    allowed = [each for each in problem.workarounds if each.meets(config.workarounds)]
+    backed = [each for each in allowed if each.is_backed]
     lead = problem.lead.entry
     if lead.outcome == "completed":
         # A fix that nobody named may have made the advice stale, unless the problem is still met or was never a bug.
         may_be_current = lead.closed_by_reporter or problem.reports_since_closing
         return next((each for each in backed if each.pinned or may_be_current), None)
-    undisputed = [each for each in problem.workarounds if not (each.unchecked or each.failed or each.downvoted)]
+    undisputed = [each for each in allowed if not (each.unchecked or each.failed or each.downvoted)]
     return next(iter(backed or undisputed), None)
 
 

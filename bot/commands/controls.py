@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bot.answering.alerts import heading, what_happened
 from bot.answering.context import Context
+from bot.answering.rulings import explain_threshold
 from bot.clock import now
 from bot.commands.registry import Call, command
 from bot.github.remote import SETTINGS_PATH
@@ -40,6 +41,7 @@ def status(context: Context, call: Call) -> str:
         f"Model: {age}. Issues stored: {stored:,}.",
         f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
         f"{record.rejected} rejected.",
+        explain_threshold(context.knowledge.rulings(), config.eagerness),
     ]
     for url in sorted(context.knowledge.corrections().ended_pins)[:ENDED_PINS_SHOWN]:
         lines.append(
@@ -84,7 +86,7 @@ def _alert_lines(raised: list[alerts.Shown]) -> Iterator[str]:
 
 
 def _evidence(match: Match) -> str:
-    error = f"a duplicate, `#{match.error_in}`, with the same error" if match.error_in else "the same error"
+    error = f"a related report, `#{match.error_in}`, with the same error" if match.error_in else "the same error"
     words = ", ".join(map(code_span, match.shared_terms))
     shared = " and ".join(filter(None, [error * match.same_error, words and f"the words {words}"]))
     fate = f"Left out: {match.left_out}." if match.left_out else "Listed."

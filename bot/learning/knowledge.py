@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
 from bot.learning.cache import ModelCache
-from bot.store import corrections, issues
+from bot.store import corrections, issues, rulings
 from bot.store.database import Database
 from bot.store.tables import Repository
 from models.matching.model import Model
-from models.policy import Corrections
+from models.policy import Corrections, Rulings
 from models.problems.problem import Problems
 from models.problems.recurring import RecurringError, Selection, recurring_errors
 from models.request import CHECK, Request
@@ -33,10 +33,15 @@ class Knowledge:
         with self.database.engine.connect() as connection:
             return corrections.load(connection, self.repository.id)
 
+    def rulings(self) -> Rulings:
+        with self.database.engine.connect() as connection:
+            return rulings.load(connection, self.repository.id)
+
     def triage(self, issue: Issue, request: Request = CHECK) -> Verdict:
-        corrected = self.corrections()
+        corrected, policy = self.corrections(), self.repository.config.policy
+        policy = replace(policy, threshold_shift=self.rulings().threshold_shift(policy.eagerness))
         with self._model() as model:
-            return triage(issue, model, cache(self.thread), self.repository.config.policy, corrected, request)
+            return triage(issue, model, cache(self.thread), policy, corrected, request)
 
     def workarounds(self, issue: Issue) -> list[Workaround]:
         """From its own thread."""

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from bot.errors import UserError
 from models.errors.patterns import TimedPatterns
-from models.policy import Eagerness, Policy
+from models.policy import Eagerness, Policy, Quoting
 
 MAX_CHARACTERS = 200_000
 MAX_REPEATS = 1000
@@ -88,6 +88,7 @@ class Config(_Section):
     eagerness: Annotated[Eagerness, BeforeValidator(_keyword)] = "balanced"
     max_matches: _Count = Field(3, ge=1, le=5)
     max_workarounds: _Count = Field(2, ge=0, le=5)
+    workarounds: Annotated[Quoting, BeforeValidator(_keyword)] = "any"
     open_candidates: bool = True
     never_suggest_labels: _Names = frozenset()
     ignore: Ignore = Ignore()
@@ -102,7 +103,8 @@ class Config(_Section):
     @property
     def policy(self) -> Policy:
         limits, patterns = (self.max_matches, self.max_workarounds), (self.error_patterns, self.noise_patterns)
-        return Policy(self.eagerness, *limits, self.open_candidates, self.never_suggest_labels, *patterns)
+        candidates = self.open_candidates, self.never_suggest_labels
+        return Policy(self.eagerness, *limits, *candidates, *patterns, workarounds=self.workarounds)
 
     def advice_for(self, title: str, body: str) -> list[KnownIssue]:
         found = set(TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}"))

@@ -13,7 +13,7 @@ from bot.clock import now
 from bot.store import citations, corrections, issues
 from bot.store.answer_states import SILENCE, State, Transition
 from bot.store.database import upsert
-from bot.store.tables import Answer, Citation, GivenCommand, StoredIssue
+from bot.store.tables import Answer, Citation, GivenCommand, Ruling, StoredIssue
 from models.policy import Corrections
 from models.verdict import Verdict
 from training_data.marks import find_marks
@@ -100,6 +100,11 @@ def end_write(session: Session, answer: Answer, listed: Collection[int]) -> None
     change(session, answer, in_doubt=False, ever_listed=sorted({*listed, *answer.ever_listed}))
 
 
+def record_draft(session: Session, answer: Answer, listed: Collection[int]) -> None:
+    """A dry run's matches can be confirmed and rejected too."""
+    change(session, answer, ever_listed=sorted({*listed, *answer.ever_listed}))
+
+
 def lose_comment(session: Session, answer: Answer) -> None:
     """Someone else deleted the comment, so it is not to come back."""
     move(session, answer, Transition.LOSE_COMMENT)
@@ -118,7 +123,7 @@ def verdict_of(answer: Answer) -> Verdict | None:
 
 
 def remove(session: Session, repository_id: int, number: int) -> None:
-    for table in (Answer, Citation, GivenCommand):
+    for table in (Answer, Citation, GivenCommand, Ruling):
         session.execute(delete(table).filter_by(repository_id=repository_id, number=number))
 
 
@@ -154,6 +159,15 @@ def with_comment(session: Session, repository_id: int, numbers: Collection[int])
     """Those of the issues that have a comment or a draft."""
     ours = select(Answer.number).filter_by(repository_id=repository_id).where(Answer.body.is_not(None))
     return {n for batch in issues.batches(numbers) for n in session.scalars(ours.where(Answer.number.in_(batch)))}
+
+
+def that_listed(session: Session, repository_id: int, numbers: Collection[int]) -> dict[int, Answer]:
+    """Those of the issues on which a comment or a dry run's draft has ever listed a match."""
+    ours = select(Answer).filter_by(repository_id=repository_id)
+    found = (
+        each for batch in issues.batches(numbers) for each in session.scalars(ours.where(Answer.number.in_(batch)))
+    )
+    return {answer.number: answer for answer in found if answer.ever_listed}
 
 
 def totals(session: Session, repository_id: int) -> tuple[int, int]:

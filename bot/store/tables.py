@@ -152,7 +152,7 @@ class Answer(Base):
     posted_at: Mapped[datetime | None]
     in_doubt: Mapped[bool] = mapped_column(default=False)  # GitHub may hold something other than what is recorded
     removed_id: Mapped[Big | None]  # the comment that seenit itself took down
-    ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of every match that was posted
+    ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of all posted or drafted matches
     label: Mapped[str | None]
     upvotes: Mapped[int] = mapped_column(default=0)
     downvotes: Mapped[int] = mapped_column(default=0)
@@ -359,3 +359,14 @@ class ReviewerDay(Base):
     unanswered: Mapped[int]
     trouble: Mapped[str | None]  # why the latest question got no answer
     noted_at: Mapped[datetime]
+
+
+class Ruling(Base):
+    """A maintainer confirmed or rejected seenit's comment on an issue. It is derived from marks and corrections."""
+
+    __tablename__ = "rulings"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    number: Mapped[Key]
+    confirmed: Mapped[bool]
+    answered_at: Mapped[datetime]

@@ -6,6 +6,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from bot.answering.pasted import pasted_report
+from bot.answering.rulings import explain_threshold
 from bot.answering.second_opinion.health import health_of
 from bot.answering.wording import render_comment
 from bot.clock import now
@@ -103,6 +104,7 @@ class Pages:
                 "status.html",
                 reviewer=reviewer,
                 health=health,
+                threshold=explain_threshold(self._service.knowledge(repository).rulings(), repository.config.eagerness),
                 repository=repository,
                 config=repository.config,
                 is_dry=self._service.settings.dry_run or not self._service.has_credentials,

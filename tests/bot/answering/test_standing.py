@@ -174,7 +174,7 @@ def test_a_hidden_members_mark_counts_and_the_comment_says_who_has_the_error(bot
     bot.send(mark) if seen_by == "webhook" else bot.sync()
     body = ask()
     assert "- [#12]" in body
-    assert any(f"Same error as its duplicate [#{number}]" in body for number in (3, 7))
+    assert any(f"Same error as the related [#{number}]" in body for number in (3, 7))
 
 
 @pytest.mark.parametrize("how", ["closing", "comment", "command"])

@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.answering.wording import how_it_ended, render_comment
+from bot.answering.wording import how_it_ended, render_comment, render_workaround, without_tallies
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import find_commands
 from bot.ingest.marker import read_marker
@@ -44,8 +44,8 @@ HOSTILE = [
 TEXT = st.lists(st.sampled_from(HOSTILE), max_size=12).map("".join)
 
 
-def comment_with(title="Title", error="Error", quote="Quote"):
-    match = Match(number=3, url=URL, title=title, confidence=0.87, outcome="open", shared_error=error)
+def comment_with(title="Title", error="Error", quote="Quote", **fields):
+    match = Match(number=3, url=URL, title=title, confidence=0.87, outcome="open", shared_error=error, **fields)
     workaround = Workaround(url=URL, number=3, comment_id=None, text=quote, created_at=day(1))
     verdict = Verdict(number=9, created_at=day(9), matches=(match,), workarounds=(workaround,))
     return render_comment(make_issue(9), verdict, Config())
@@ -114,9 +114,30 @@ def test_the_comment_names_its_matches_and_no_percentage():
     [
         ({"outcome": "stale"}, "closed as stale in January 2024, not solved"),
         ({"outcome": "not_planned"}, "closed as not planned"),
-        ({"outcome": "completed"}, "it may be a regression or an old version"),
+        ({"outcome": "completed"}, "if it was fixed and yours is the same, it may be a regression or an old version"),
+        ({"outcome": "completed", "fix": Fix(version="1.2"), "has_the_fix": False}, "later if it is the same problem"),
         ({"outcome": "completed", "fix": Fix(pull_request=4, version="1.2")}, "widget/pull/4) in `1.2`"),
     ],
 )
 def test_the_wording_follows_the_outcome(fields, words):
     assert words in how_it_ended(Match(number=3, url=URL, title="", confidence=1, closed_at=day(2), **fields), day(9))
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({}, "`Error` (the cause may differ)\n  4 others reported it before you."),
+        ({"error_in": 5}, "That issue has reports from 4 people."),
+        ({"error": None}, "That issue has reports from 4 people."),
+    ],
+)
+def test_others_reported_it_only_if_the_lead_has_the_error(fields, words):
+    body = comment_with(earlier_reporters=4, **fields)
+    assert words in body
+    assert without_tallies(body) == without_tallies(comment_with(earlier_reporters=1, **fields))
+
+
+@pytest.mark.parametrize("backing", [{}, {"confirmed": 1}, {"pinned": True}, {"by_maintainer": True}])
+def test_a_quote_that_nobody_stands_behind_says_so(backing):
+    quote = Workaround(url=URL, number=3, comment_id=None, text="Quote", created_at=day(1), **backing)
+    assert ("unconfirmed" in render_workaround(quote)) == (not backing)
