@@ -38,7 +38,7 @@ def threads():
     ("number", "words", "quoted", "outcome"),
     [
         (8756, "enable failed", "no maintainer has checked it", "completed"),
-        (11108, "MK_ENABLE", "deleting the ValidatingWebhookConfiguration", "duplicate"),
+        (11108, "MK_ENABLE", "kubectl delete -A ValidatingWebhookConfiguration", "duplicate"),
         (5001, "has not updated", "kops 1.9", "stale"),
         (3001, "unable to load client CA", None, "duplicate"),
         (4001, "Unable to register", None, "completed"),
@@ -73,6 +73,17 @@ def test_the_root_error_and_the_counts(check):
 def test_the_error_cases(cases):
     figures = json.loads(score("errors.py", SHARED / cases, "seenit"))
     assert [figures[name] for name in ("found", "clean", "same", "apart")] == [1.0] * 4
+
+
+@pytest.mark.parametrize(
+    "number",
+    [201, 203, pytest.param(206, marks=pytest.mark.xfail(strict=True, reason="told in passing")), 207, 208, 209],
+)
+def test_the_workaround_cases(number):
+    cases = SHARED / "cases" / "workarounds.jsonl"
+    expected = {row["number"]: row["expected"] for row in map(json.loads, cases.read_text().splitlines())}
+    [issue] = (each for each in read_export(cases) if each.number == number)
+    assert next((each.comment_id for each in find_workarounds(issue)), None) == expected[number]
 
 
 def test_no_row_changes_when_a_real_tracker_is_cut(tmp_path):

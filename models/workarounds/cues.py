@@ -62,6 +62,16 @@ _PHRASES = {
     "should": "should",
     "diagnose": """reproduce reproduces reproduced reproducible reproducer repro reproduction minimal logs log output
         backtrace share provide attach paste debug steps_to testcase""",
+    "probe": """check verify inspect see_if see_what see_whether see_where find_out narrow gdb trace stacktrace verbose
+        debugging print prints logging screenshot tell_us tell_me post_the send_me what_happens""",
+    "vague": """somehow magically itself no_idea not_sure dont_know no_clue some_reason whatever something stuff things
+        fiddling fiddled messing nevermind never_mind my_bad my_fault my_mistake suddenly""",
+    "complains": """annoying frustrating frustrated ridiculous useless terrible awful stupid unusable unacceptable sucks
+        waste wasted shame give_up gave_up please_fix help_me please_help""",
+    "variant": """beta alpha preview prerelease portable stable lts dev development snapshot edition binaries prebuilt
+        appimage flatpak installer""",
+    "source": "function method macro struct variable compiler parser codebase refactor internally implementation",
+    "pointer": "guide thread link wiki faq instructions above mentioned described documented",
     "thanks": "thanks thank thx cheers",
     "if": "if when once unless",
     "after": "after",

@@ -8,7 +8,7 @@ from itertools import chain
 
 from models.policy import NO_CORRECTIONS, Corrections, Pin
 from models.verdict import Workaround
-from models.workarounds.classifier import Weights, rate, shipped_weights
+from models.workarounds.classifier import Weights, rate, rate_quote, shipped_weights
 from models.workarounds.cues import CUES
 from models.workarounds.features import ThreadPost, thread_of
 from models.workarounds.objections import objections
@@ -18,12 +18,14 @@ from models.workarounds.references import stands_alone
 from models.workarounds.replies import Suggestion, count_replies, runs_of_words
 from models.workarounds.safety import is_a_patch, is_downvoted, is_hidden
 from models.workarounds.shapes import CURES, shapes_of
-from models.workarounds.trimming import trim, whole
+from models.workarounds.trimming import passage_span, trim, whole
 from models.workarounds.vetting import vetted
 from training_data.records import Issue, Post
 
-# In log-odds: what a post needs to be quoted, and to have its replies counted, and what each confirmation adds.
-QUOTABLE = -0.2
+# In log-odds: what a quote needs by its words alone, what it needs with its replies and votes, what a post needs to
+# have its replies counted, and what each confirmation adds.
+ACTIONABLE = 0.0
+QUOTABLE = 0.8
 WORTH_FOLLOWING = -1.5
 PER_PERSON = 0.8
 PER_DOUBLING_OF_UPVOTES = 0.15
@@ -67,7 +69,7 @@ def pool_workarounds(
             for url, pin in pins.items()
             if url in suggestions
         ),
-        *((each, _passage(each), None) for each in _ranked(suggestions.values(), pins_only)),
+        *((each, _passage(each), None) for each in _ranked(suggestions.values(), pins_only, weights)),
     ]
     # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
     taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
@@ -110,16 +112,24 @@ def _may_hold_one(posted: ThreadPost) -> bool:
     )
 
 
-def _merit(suggestion: Suggestion) -> float:
+def _merit(suggestion: Suggestion, weights: Weights) -> float:
+    """No number of confirmations makes up for a passage that does not say what to try."""
+    posted, rating = suggestion.posted, suggestion.rating
+    if not rating.sentence_scores:
+        return -math.inf
+    log_odds = rate_quote(posted, rating, passage_span(posted.content, rating.sentence_scores), weights)
+    if log_odds < ACTIONABLE:
+        return -math.inf
     replies = PER_PERSON * (suggestion.confirmed - suggestion.failed / 2)
-    return suggestion.rating.log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
+    return log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
 
 
-def _ranked(suggestions: Iterable[Suggestion], skipped_threads: Container[int]) -> list[Suggestion]:
-    quotable = (each for each in suggestions if _merit(each) >= QUOTABLE and _may_hold_one(each.posted))
-    quotable = (each for each in quotable if each.posted.issue.number not in skipped_threads)
-    allowed = (each for each in quotable if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
-    return sorted(allowed, key=lambda each: (each.confirmed - each.failed, _merit(each)), reverse=True)[:MOST_VETTED]
+def _ranked(suggestions: Iterable[Suggestion], skipped_threads: Container[int], weights: Weights) -> list[Suggestion]:
+    allowed = (each for each in suggestions if each.posted.issue.number not in skipped_threads)
+    allowed = (each for each in allowed if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
+    merits = {each: _merit(each, weights) for each in allowed if _may_hold_one(each.posted)}
+    quotable = (each for each, merit in merits.items() if merit >= QUOTABLE)
+    return sorted(quotable, key=lambda each: (each.confirmed - each.failed, merits[each]), reverse=True)[:MOST_VETTED]
 
 
 def _passage(suggestion: Suggestion) -> str:

@@ -61,6 +61,10 @@ class PostText:
     def only(self, *kinds: Kind) -> list[str]:
         return [line for line, kind in zip(self.lines, self.kinds, strict=True) if kind in kinds]
 
+    def sentences_in(self, span: tuple[int, int]) -> list[int]:
+        """The places of the sentences that overlap a part of the text."""
+        return [at for at, each in enumerate(self.sentences) if each.end > span[0] and each.start < span[1]]
+
     def repeatable_lines(self) -> set[str]:
         """The lines by which a later post can be seen to copy this one."""
         return {line for line in map(str.strip, self.only(Kind.PROSE)) if len(line) >= MIN_REPEATED_LINE}

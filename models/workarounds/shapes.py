@@ -23,6 +23,8 @@ _NOT = r"(?:not|doesnt|didnt|dont|wont|never|neither|nothing|no)"
 _LEAD_IN = r"(?:that|but|and|after|me|just|simply|however|case|edit|note|fwiw|so)"
 _PROBLEM = r"(?:it|this|(?:the|this|my) (?:issue|problem|error))"
 _MODAL = r"(?:can|could|need to|have to|should|want to)"
+_FAILS = r"(?:fail|crash|hang|freez|break|stop|throw)\w*"
+_BUILD = r"(?:VERSION|builds?|versions?|releases?|nightly|beta|binary|binaries|package|installer|image|edition)"
 _SHAPES = {
     "doing it cures": rf"(?:^|\b{_LEAD_IN} ){_ACTING} .*\b{_CURED}\b",
     "did it and cured": rf"\b(?:i|we) (?:\w+ )?\w+ed .* (?:and|which) (?:\w+ ){{0,4}}{_CURED}\b",
@@ -42,6 +44,20 @@ _SHAPES = {
     ),
     "suggests trying": rf"\b(?:try|suggest|recommend) (?:to )?(?:{_ACTING}|{_ACT}\b|CODE|VERSION)",
     "for the time being": rf"\b(?:for now|meantime|meanwhile|time being|until then)\b.*\b(?:{_ACT}|using)\b",
+    "asks if tried": (
+        rf"\b(?:(?:did|have|can|could|would) (?:you|u) (?:\w+ )?(?:try|tried|{_ACT}(?:e?d)?)|(?:what|how) about|why not"
+        r"|what if you|does it (?:work|help|go away) (?:if|with|when))\b"
+    ),
+    "names a version": (
+        r"\b(?:take|use|get|grab|try|install|need|(?:stay|stick) (?:on|with)|(?:back|\w+grade|update|switch|move) to)"
+        r" (?:\w+ ){0,2}VERSION"
+    ),
+    "another build works": (
+        rf"\b{_BUILD} (?:(?!{_NOT})\w+ ){{0,3}}"
+        r"(?:fine|works|ok|unaffected|without (?:\w+ )?(?:problem|issue|error)s?)\b"
+        rf"|\b(?:works|fine|no (?:such )?(?:problem|issue)s?) (?:with|in|on|using) (?:\w+ ){{0,3}}{_BUILD}\b"
+    ),
+    "had to": r"\b(?:i|we) (?:\w+ )?(?:had|needed|forgot) to \w+ \w",
     "no cure": rf"\b{_NOT} (?:\w+ ){{0,3}}(?:work|help|fix|solve|luck|effect|difference)",
     "would cure": r"\b(?:would|should|will|might|could|may) (?:\w+ ){0,2}(?:fix|solve|resolve|work|help|allow|avoid)\b",
     "wants workaround": (
@@ -51,11 +67,20 @@ _SHAPES = {
     "diagnosis": (
         r"\b(?:repro\w*|bisect\w*|debug\w*|tests?|testing|backtrace|logs?|minimal|confirm|see (?:if|what|whether))\b"
     ),
+    "to find out": r"\b(?:to|and|then) (?:see|check|find|know|tell|show|post|paste|send|report|look)\b",
+    "vague success": (
+        r"\b(?:(?:no idea|not sure|dont know|no clue|cant say) (?:what|why|how|which)"
+        r"|(?:fixed|resolved|by|on) its(?:elf)?|somehow|magically|for some reason)\b"
+    ),
+    "symptom": (
+        rf"\b(?:i|we) (?:\w+ )?(?:get|got|getting|see|receive) .*\b(?:error|message|this)|\b(?:it|still) {_FAILS}"
+    ),
     "contrast": r"\b(?:but|while|whereas|however)\b.*\b(?:fails?|not|doesnt|breaks|crash\w*|errors?|still)\b",
     "supposition": r"\b(?:would|will|might|we|our|ISSUE|pr|patch|commit)\b",
     "project's job": rf"\b(?:we|i) (?:\w+ )?(?:{_MODAL}|will|plan to|might)\b|^(?:ill|well|lets) ",
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SHAPES.items()}
+_TRIGGER = re.compile(rf"^(?:\w+ ){{0,8}}(?:if|when|whenever) (?:you|i|we|one) .*\b(?:it|this) (?:\w+ )?{_FAILS}$")
 _NAMES = list(_SHAPES)
 # The table's order matters: first reports of what helped, then untested advice, then what only resembles it.
 CURES = frozenset(_NAMES[: _NAMES.index("tells you to")])
@@ -65,3 +90,8 @@ ADVICE = frozenset(_NAMES[: _NAMES.index("no cure")])
 def shapes_of(words: tuple[str, ...]) -> Iterator[str]:
     sentence = " ".join(words)
     return (name for name, pattern in _PATTERNS.items() if pattern.search(sentence))
+
+
+def is_a_trigger(words: tuple[str, ...]) -> bool:
+    """It ends by saying that what it describes fails. The words before that are the same as those of advice."""
+    return bool(_TRIGGER.search(" ".join(words)))

@@ -38,7 +38,7 @@ def test_an_edit_ends_the_confirmations_and_reaches_no_posted_comment(bot, repo,
     edit = repo.edit_comment(HONEST_ID, edited)
     bot.send(edit) if webhook_arrives else None
     later = ask()
-    assert "confirmed" not in later + repo.answer(13)
+    assert "confirmed by" not in later + repo.answer(13)
     assert "mender" not in later
     assert "workaround" not in repo.answer(13)
     bot.send(repo.edit(13, title="Still dead"))

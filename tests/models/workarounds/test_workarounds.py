@@ -13,7 +13,16 @@ def found(*comments, body="It crashes."):
 
 
 @pytest.mark.parametrize(
-    "text", [ADVICE, "Downgrading to 2.8.1 fixed it for me.", "You can work around it by passing `--no-cache`."]
+    "text",
+    [
+        ADVICE,
+        "Downgrading to 2.8.1 fixed it for me.",
+        "You can work around it by passing `--no-cache`.",
+        "Use 3.1.4, that one is fine.",
+        "Have you tried starting it with `--no-sandbox`?",
+        "Start it with --pool-size=1 until this is fixed.",
+        "Попробуйте запустить так: `kettle serve --poll`",
+    ],
 )
 def test_something_to_do(text):
     assert [each.text for each in found((text,))] == [text]
@@ -26,6 +35,8 @@ def test_something_to_do(text):
         ("Is there a workaround?",),
         ("Could you attach the output of `kettle logs`?",),
         ("I tried downgrading to 2.8.1 but it did not help.",),
+        ("When you use your own libuv and try to set `KETTLE_PREFIX` it crashes.",),
+        ("I changed a few things and it somehow works now, no idea why.",),
         ("We should probably add a flag for this.",),
         ("Applying this fixes it:\n```diff\ndiff --git a/x.c b/x.c\n```",),
         (ADVICE, "k8s-ci-robot"),
