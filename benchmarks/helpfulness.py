@@ -18,6 +18,7 @@ from training_data.groups import Groups
 from training_data.records import Issue
 
 PAIRS = 40
+SEED = 1  # take a new one after changing anything because of the labels
 SHOWN_OPENING, SHOWN_END = 1300, 400  # characters
 
 
@@ -26,7 +27,7 @@ def draw(name: str) -> None:
     issues = read_tracker(name)
     answers, by_number = list(seenit(issues)), {issue.number: issue for issue in issues}
     (LEFT_OUT_WEIGHTS / f"{name}.answers.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in answers))
-    for answer in random.Random(0).sample([each for each in answers if each.listed], PAIRS):
+    for answer in random.Random(SEED).sample([each for each in answers if each.listed], PAIRS):
         print(f"== {name} {answer.number} {answer.listed[0]}")
         print("NEW", _shown(by_number[answer.number]), "\nOLD", _shown(by_number[answer.listed[0]]))
 

@@ -159,8 +159,9 @@ class Chooser:
         return (entry.created, entry.number) < self._order and entry.number != self._issue.number
 
     def _lead(self, option: _Option) -> Lead | None:
+        reports = self._within_reach(option)
         # A posted comment follows its problem's lead, even to a later report.
-        followed = self.problems.lead(option.reports) if self._request.purpose is Purpose.UPDATE else None
+        followed = self.problems.lead(reports) if self._request.purpose is Purpose.UPDATE else None
 
         def may_lead(entry: Entry) -> bool:
             if entry.number == self._issue.number or not may_suggest(entry, self._policy):
@@ -170,11 +171,18 @@ class Chooser:
         def any_other(entry: Entry) -> bool:
             return entry.number != self._issue.number and may_suggest(entry, self._policy)
 
-        lead = self.problems.lead(option.reports, None, may_lead)
+        lead = self.problems.lead(reports, None, may_lead)
         if lead and lead.fix and has_the_fix(self._version, lead.fix):
-            lead = self.problems.lead(option.reports, self._version, may_lead)
+            lead = self.problems.lead(reports, self._version, may_lead)
         may_be_later = option.is_posted or self._request.purpose in (Purpose.CHECK, Purpose.INSIST)
-        return lead or (self.problems.lead(option.reports, None, any_other) if may_be_later else None)
+        return lead or (self.problems.lead(reports, None, any_other) if may_be_later else None)
+
+    def _within_reach(self, option: _Option) -> Reports:
+        """A report that only reads like one member says nothing of those that had its error in another season."""
+        if option.is_own or len(self._model) < LARGE_TRACKER:
+            return option.reports
+        near = {self._groups.canonical(each.number) for each in option.reports if is_same_period(option.closest, each)}
+        return [each for each in option.reports if self._groups.canonical(each.number) in near]
 
     def _match(self, option: _Option, listed: list[Match]) -> Match | None:
         """Threads are read only for the few problems that are strong enough to be listed."""

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from models.evaluation.backtest import replay
-from models.policy import Corrections, Pin
+from models.policy import Corrections, Pin, Policy
 from models.request import Purpose, Request
 from models.training import build_index
 from models.triage import triage
@@ -79,6 +79,16 @@ def test_on_a_large_tracker_one_earlier_report_of_a_symbol_may_be_chance():
     others = invented_tracker(600)
     assert leads(prose, report(701), others=others) == []
     assert leads(prose, report(701), report(702), others=others) == [701]
+
+
+@pytest.mark.parametrize(("filed", "lead"), [(710, 701), (800, 702)], ids=["in the same days", "months later"])
+def test_a_report_that_reads_like_one_member_is_led_only_to_those_of_that_ones_season(filed, lead):
+    title = "Translated menus vanish from nested galleries"
+    story = "Translated menus vanish whenever nested galleries are published from a draft branch."
+    member = make_issue(702, title, f"{story}\n\n{LOG}", created_at=day(filed))
+    known, others = (report(701), member), invented_tracker(600)
+    assert leads(make_issue(810, title, story), *known, others=others, policy=Policy(eagerness="eager")) == [lead]
+    assert leads(report(810), *known, others=others) == [701]
 
 
 def test_workarounds_are_pooled_however_many_reports_repeat_one():
