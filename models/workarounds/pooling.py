@@ -14,7 +14,7 @@ from models.workarounds.features import ThreadPost, thread_of
 from models.workarounds.objections import objections
 from models.workarounds.outside_code import search_words
 from models.workarounds.precedent import is_in_use
-from models.workarounds.references import stands_alone
+from models.workarounds.references import is_taken_back, stands_alone
 from models.workarounds.replies import Suggestion, count_replies, runs_of_words
 from models.workarounds.safety import is_a_patch, is_downvoted, is_hidden
 from models.workarounds.shapes import CURES, shapes_of
@@ -117,8 +117,9 @@ def _merit(suggestion: Suggestion, weights: Weights) -> float:
     posted, rating = suggestion.posted, suggestion.rating
     if not rating.sentence_scores:
         return -math.inf
-    log_odds = rate_quote(posted, rating, passage_span(posted.content, rating.sentence_scores), weights)
-    if log_odds < ACTIONABLE:
+    span = passage_span(posted.content, rating.sentence_scores)
+    log_odds = rate_quote(posted, rating, span, weights)
+    if log_odds < ACTIONABLE or is_taken_back(posted.content.text, span):
         return -math.inf
     replies = PER_PERSON * (suggestion.confirmed - suggestion.failed / 2)
     return log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)

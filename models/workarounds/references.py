@@ -39,6 +39,26 @@ _TO_TYPE = re.compile(r"`|(?<![\w-])--?[a-zA-Z]")
 _CONCRETE = re.compile(
     r"`|~~~|https?://|(?<![\w-])--?[a-zA-Z]|\w=\S|\d\.\d|\"[\w-]+\": ?\S|^(?: {4}|\t|\d[.)] |[-*$] )|\w[/\\_]\w", re.M
 )
+# Where someone tried it, which is not what they tried.
+_TRIED_ON = re.compile(r"\b(?:on|under|(?:it|me|too) (?:with|in)) (?:[A-Za-z]+ ){0,2}v?\d+(?:\.\d+)+")
+# The remedy follows in plain words.
+_SPELT_OUT = re.compile(rf"[^.!?:\n]*(?:: +[a-z]+ \w|\b{_MEANS} of [a-z]+ing )", re.IGNORECASE)
+# A last sentence that announces the remedy, and at most says where it goes.
+_ANNOUNCES = re.compile(
+    r"\b(?:(?:add|put|set|run|use|paste|try)\w* (?:this|these|the following)(?: [a-z]+){0,2}"
+    r"(?:(?:(?<= to)|(?<= in)|(?<= into)) (?:[a-z]+ )?`[^`\n]+`(?: [a-z]+)?)?:"
+    r"|the following(?: [a-z]+)? (?:to|in|into) (?:[a-z]+ )?`[^`\n]+`(?: [a-z]+)?\.?|(?:with|to|by):)\Z",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?!~).+?~~|<(del|s|strike)>.+?</\1>", re.DOTALL)
+_TAKES_BACK = re.compile(
+    r"\b(?:edit|update)\b[*_ \d]*:[*_ ]*(?:never ?mind|nvm|nope|scratch that|(?:I )?spoke too soon"
+    r"|(?:no,? |actually,? )?(?:it|that|this) (?:did ?n[o'’]t|does ?n[o'’]t)(?: \w+ly)?"
+    r"(?: (?:help|work|fix it|solve it))?(?: after all| either)?(?:[.,!]|$)"
+    r"|(?:it|the \w+) (?:still (?:crashe|fail|happen|hang)s|(?:is|came) back))",
+    re.IGNORECASE | re.MULTILINE,
+)
 # Such a paragraph is a command or a setting, though nothing marks it as code.
 _UNFENCED = re.compile(r"--?[a-zA-Z][\w-]*(?:[ =]|$)|\.{1,2}[/\\]\w|\"[\w-]+\" ?:|[A-Z][A-Z_\d]{2,}=|[\w-]+\.exe -")
 
@@ -69,8 +89,20 @@ def stands_alone(passage: str) -> bool:
     """False if its remedy is somewhere else: in another post, or in a part of its own that is too long to quote."""
     if _OTHERS.search(passage) or (_SNIPPET.search(passage) and not _CODE_OR_LINK.search(passage)):
         return False
-    if is_concrete(passage):
+    if _ANNOUNCES.search(last := _SENTENCE_END.split(bare := passage.removesuffix(" […]"))[-1]):
+        return is_concrete(bare.removesuffix(last))
+    if is_concrete(_TRIED_ON.sub("", passage)):
         return True
     first_clause = _CLAUSE_END.split(_COURTESY.sub("", passage), maxsplit=1)[0]
     is_cut_off = passage.rstrip(" […]").endswith(":")
-    return not (is_cut_off or _ELSEWHERE.search(passage) or _PRONOUN.search(first_clause))
+    pointer = _ELSEWHERE.search(passage) or _PRONOUN.search(first_clause)
+    return not is_cut_off and (not pointer or bool(_SPELT_OUT.match(passage, passage.find(pointer[0]))))
+
+
+def is_taken_back(post: str, span: tuple[int, int]) -> bool:
+    """Whether its author has struck most of the passage out, or goes on to say that it failed after all."""
+    passage = post[slice(*span)]
+    if len(_STRUCK_OUT.sub("", passage)) < len(passage) / 4:
+        return True
+    last_words = _TAKES_BACK.search(post, span[0] + 1)
+    return bool(last_words and not is_concrete(post[last_words.end() : span[1]]))

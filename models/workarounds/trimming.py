@@ -20,8 +20,16 @@ CUT_MARK = " […]"
 _LEADS_ON = re.compile(r"(?::|\b(?:to|with|try|run|add|use|following|below|like (?:this|so)|and|or|then))[*_ ]*$")
 _CONTINUES = re.compile(
     r"[a-z(]|\d[.)] |(?:Then|And|After|Afterwards|Next|Now|Finally|Or|Otherwise|Alternatively|To do|Where|Note|NOTE"
-    r"|Make sure|Replace)\b"
+    r"|Make sure|Replace|First(?:ly)?|Step 1)\b"
 )
+_LATER_STEP = re.compile(r"[*_]*(?:Step (?!1\b)\d+|Second(?:ly)?,|Third(?:ly)?,|Fourth,|Lastly)")
+_WARNS = re.compile(
+    r"^\W*(?:warning|caution|important)\W*[:!]\W*|\b(?:be (?:careful|aware|warned)|beware|own risk)\b"
+    r"|\bback ?up (?:your|the|first)\b|\b(?:make|take|have) a backup\b",
+    re.IGNORECASE,
+)
+# What stands between the old code and the new.
+_JOINS = re.compile(r"[#*_ ]*(?:with|by|to|into|before|after|old|new|[-=]+>|→)[*_: ]*", re.IGNORECASE)
 _OFFERS = re.compile(r"\b(?:work.?around|try|use|add|set|put|change|replace|solution)\b[^.]*$", re.IGNORECASE)
 _WRAPPER = re.compile(r"</?(?:details|summary|img|video|p|br)\b|!\[|_No response_", re.IGNORECASE)
 _NOT_QUOTABLE = (Kind.QUOTED, Kind.IGNORED, Kind.HEADING)
@@ -80,7 +88,8 @@ def _blocks(content: PostText) -> Iterator[_Block]:
         start, kind, is_list = offsets[numbers[0]], content.kinds[numbers[0]], content.markdown[numbers[0]].in_list
         if text := content.text[start : offsets[numbers[-1] + 1]].rstrip():
             is_code = (kind is Kind.CODE or is_unfenced_code(text)) and not is_list
-            is_quotable = kind not in _NOT_QUOTABLE and (is_code or not _WRAPPER.match(text))
+            is_own = kind not in _NOT_QUOTABLE or (kind is Kind.HEADING and bool(_JOINS.fullmatch(text)))
+            is_quotable = is_own and (is_code or not _WRAPPER.match(text))
             yield _Block(start, start + len(text), text, is_code, is_list, is_quotable)
 
 
@@ -121,13 +130,15 @@ def _extend_forward(text: str, start: int, blocks: list[_Block], good: list[int]
         previous, block = blocks[index - 1], blocks[index]
         is_announced = not previous.is_code and bool(_LEADS_ON.search(previous.text[-20:]))
         is_step = len(block.text) <= SHORT_PARAGRAPH and (_CONTINUES.match(block.text) or _holds_any(block, good))
+        joins = bool(_JOINS.fullmatch(block.text))
+        is_step = is_step or joins or _is_warning(block) or bool(_LATER_STEP.match(block.text))
         # Advice in general terms is often spelt out in the next paragraph.
         if index == 1 and len(block.text) <= SHORT_PARAGRAPH and not is_concrete(text[start:end]):
             is_step = is_step or has_something_to_type(block.text) or any(each.is_code for each in blocks[2:3])
         if not (block.is_quotable and (block.is_code or is_announced or is_step) and _fits(text[start : block.end])):
             break
         end = block.end
-        if block.is_code or not _LEADS_ON.search(block.text[-20:]):
+        if block.is_code or not (joins or _LEADS_ON.search(block.text[-20:])):
             settled = end
     return settled
 
@@ -140,11 +151,16 @@ def _extend_back(text: str, end: int, blocks: list[_Block]) -> int:
         # A remark with nothing to type is about the code above it.
         is_remark = previous.is_code and _is_introduced(blocks[index - 2 : index]) and not is_concrete(text[start:end])
         is_needed = block.is_code or block.is_list or is_remark or looks_back(block.text)
+        is_needed = is_needed or _is_warning(previous) or bool(_LATER_STEP.match(block.text))
         is_small = previous.is_code or len(previous.text) <= SHORT_PARAGRAPH
         if not (is_needed and is_small and previous.is_quotable and _fits(text[previous.start : end])):
             break
         start = previous.start
     return start
+
+
+def _is_warning(block: _Block) -> bool:
+    return not block.is_code and len(block.text) <= SHORT_PARAGRAPH and bool(_WARNS.search(block.text))
 
 
 def _is_introduced(pair: list[_Block]) -> bool:

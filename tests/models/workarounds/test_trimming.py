@@ -67,3 +67,65 @@ def test_a_remedy_that_is_spelt_out(text):
 def test_only_what_stands_alone_is_quoted(means, quotes):
     comment = make_comment(f"As a workaround, you can resolve this by using {means}.")
     assert len(find_workarounds(make_issue(1, comments=[comment]))) == quotes
+
+
+OLD, NEW = "```\nthreads: 8\n```", "```\nthreads: 4\n```"
+
+
+@pytest.mark.parametrize(
+    ("needed", "best"),
+    [
+        ("Delete the `data` folder.\n\nWARNING: you lose your keys unless you copy them out.", "Delete"),
+        ("Start it with `--no-sandbox`.\n\nBut be careful, pages are then not isolated.", "Start"),
+        ("Back up your keys first.\n\nDeleting `~/.kettle` fixed it.", "Deleting"),
+        (f"In `kettle.yml` replace\n{OLD}\nWith\n{NEW}", "replace"),
+        (f"In `kettle.yml` replace\n{OLD}\n->\n{NEW}", "replace"),
+        (f"Edit the config.\n\n**Before**\n{OLD}\n**After**\n{NEW}", "Edit"),
+        ("I found a way.\n\nFirst, stop it.\n\nSecond, remove the cache.\n\nThird, start it.", "found"),
+        ("Step 1: stop it.\n\nStep 2: remove the cache.\n\nStep 3: start it.", "remove"),
+    ],
+)
+def test_a_passage_keeps_its_warning_its_other_half_and_all_its_steps(needed, best):
+    assert passage(f"Hello from a long-time user.\n\n{needed}\n\nHave a nice day.", best).endswith(needed)
+
+
+def test_a_section_of_logs_is_no_part_of_the_advice():
+    assert passage(f"Adding swap fixed it.\n\n### Log output\n\n{OLD}", "swap") == "Adding swap fixed it."
+
+
+@pytest.mark.parametrize(
+    ("text", "alone"),
+    [
+        ("The workaround above fixed it for me on Ubuntu 22.04.", False),
+        ("Applying @ann's workaround fixed it with v1.2.3, thanks!", False),
+        ("As a workaround, add this to `init.lua`: […]", False),
+        ("As a workaround, add the following to `init.lua`.", False),
+        ("As a workaround, run `kettle` with: […]", False),
+        ("Downgrading to 1.2.3, as in the workaround above, fixed it.", True),
+        ("Use `--no-cache`. The output then looks like this: […]", True),
+        ("Add the following flag, `--no-cache`.", True),
+        ("Try this: turn off the firewall.", True),
+        ("That workaround works: turn off the firewall.", True),
+        ("@ann's suggestion of disabling the firewall fixed it.", True),
+    ],
+)
+def test_a_version_or_a_file_is_no_remedy_and_plain_words_are_one(text, alone):
+    assert stands_alone(text) is alone
+
+
+@pytest.mark.parametrize(
+    ("body", "quotes"),
+    [
+        ("~~{}~~", 0),
+        ("{}\n\nEDIT: that did not help after all.", 0),
+        ("{}\n\n**Update:** never mind, the crash is back.", 0),
+        ("{} Edit: it still crashes.", 0),
+        ("{}\n\nEdit: it still works a week later.", 1),
+        ("{}\n\nEdit: it doesn't work on Windows, only on Linux.", 1),
+        ("Reinstalling helps.\n\nEdit: it did not help.\n\n{}", 1),
+        ("~~Reinstall.~~ {}", 1),
+    ],
+)
+def test_advice_that_its_author_took_back_is_not_quoted(body, quotes):
+    comment = make_comment(body.format("As a workaround, you can set `KETTLE_GPU=0`."))
+    assert len(find_workarounds(make_issue(1, comments=[comment]))) == quotes
