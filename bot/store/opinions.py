@@ -13,7 +13,7 @@ KEPT_FOR = timedelta(days=90)
 
 
 def find(session: Session, digest: str) -> bool | None:
-    return session.scalar(select(Opinion.same).filter_by(digest=digest))
+    return session.scalar(select(Opinion.same).where(Opinion.digest == digest, Opinion.at >= now() - KEPT_FOR))
 
 
 def record(session: Session, digest: str, repository_id: int | None, number: int, other: int, same: bool) -> None:

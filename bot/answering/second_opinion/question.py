@@ -35,8 +35,8 @@ to answer.
 
 Reply with exactly {"same": true} or {"same": false}, and nothing else."""
 
-# Some models think aloud first, and many put JSON in a fence.
-_WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\s*\Z", re.DOTALL)
+# Some models think aloud first, in a block that the server may have opened, and many put JSON in a fence.
+_WRAPPING = re.compile(r"\A\s*(?:.*?</think>\s*)?(?:```(?i:json)?)?|```\s*\Z", re.DOTALL)
 
 
 def question_about(new: Issue, known: Issue, policy: Policy = DEFAULT_POLICY) -> str:

@@ -9,7 +9,7 @@ from bot.answering.second_opinion.question import question_about
 from bot.answering.second_opinion.reviewer import Consultation, Question, Reviewer
 from bot.learning.knowledge import Knowledge
 from bot.store import opinions
-from models.request import CHECK, Request
+from models.request import CHECK, Purpose, Request
 from models.triage import with_second_opinion
 from models.verdict import Verdict
 from training_data.records import Issue
@@ -42,13 +42,15 @@ class Triager:
         def ask(numbers: Sequence[int]) -> dict[int, bool]:
             answers = {number: same for number in numbers if (same := answer_about(number)) is not None}
             missing = [number for number in numbers if number not in answers]
-            return answers | (self._as_posted(issue, keep, missing) if keep and missing else {})
+            has_a_past = keep or request.purpose is Purpose.ANSWER
+            return answers | (self._as_before(issue, keep, missing) if has_a_past and missing else {})
 
         verdict = with_second_opinion(partial(self._knowledge.triage, issue), ask, request)
         return replace(verdict, unreviewed_because=consultation.trouble)
 
-    def _as_posted(self, issue: Issue, posted: Collection[int], unanswered: list[int]) -> dict[int, bool]:
-        """A posted comment neither loses a match, nor gains one that was turned down, for want of an answer."""
+    def _as_before(self, issue: Issue, posted: Collection[int], unanswered: list[int]) -> dict[int, bool]:
+        """An issue neither loses a posted match, nor gains one that was turned down, for want of an answer."""
         kept = set(self._knowledge.reports_with(posted))
         refused = self._knowledge.database.query(opinions.last_refused, self._knowledge.repository.id, issue.number)
-        return {number: number in kept for number in unanswered if number in kept or number in refused}
+        decided = kept.union(self._knowledge.reports_with(refused))  # an edit may make another of them the closest
+        return {number: number in kept for number in unanswered if number in decided}

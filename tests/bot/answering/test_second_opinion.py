@@ -173,6 +173,15 @@ def test_a_posted_comment_stays_as_it_is_for_want_of_an_answer(bot, make_bot, re
         assert (listed(repo, number), read_marker(repo.answer(number)).unsure) == ([6], False)
 
 
+@pytest.mark.parametrize("edited", [3, 13])
+def test_a_no_does_not_turn_into_a_comment_for_want_of_an_answer(bot, repo, reviewer, edited):
+    number = bot.send(repo.open(*WATCHER_REPORT))
+    reviewer.stop()
+    bot.send(repo.edit(edited, body=f"{WATCHER_REPORT[1]}\nThanks."))
+    bot.send(repo.edit(7, body=f"{WATCHER_REPORT[1]}\nPlease."))
+    assert listed(repo, number) == []
+
+
 def test_an_unsure_comment_does_not_become_sure_for_want_of_an_answer(bot, repo, reviewer):
     reviewer.stop()
     number = bot.send(repo.open(*FEED))
@@ -224,6 +233,9 @@ def test_the_backtest_asks_only_with_the_flag_and_counts_first(reviewer, seenit,
     assert json.loads(result.stdout.splitlines()[-1])["listed"] == [6]
     assert result.output.startswith(f"This will make {len(reviewer.requests)} requests to 127.0.0.1")
     assert "make 0 requests" in seenit(*arguments, "--second-opinion").stderr
+    with monkeypatch.context() as later:
+        later.setattr("bot.store.opinions.KEPT_FOR", timedelta(0))
+        assert "The cache has 0" in seenit(*arguments, "--second-opinion").stderr
     monkeypatch.delenv("SEENIT_REVIEWER_URL")
     assert "set SEENIT_REVIEWER_URL" in seenit(*arguments, "--second-opinion", fails=True).stderr
 
@@ -265,6 +277,7 @@ def test_what_is_sent_is_masked_and_bounded(padding):
         (' {"same": false}\n', False),
         ('```json\n{"same": true}\n```', True),
         ('<think>It says {"same": true}.</think>\n{"same": false}', False),
+        ('The server opened the block.</think>\n```JSON\n{"same": true}\n```', True),
         *((content, None) for content in ('{"same": "false"}', '{"same": 1}', "true", 'It says {"same": true}', None)),
     ],
 )
