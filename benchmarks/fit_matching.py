@@ -1,7 +1,7 @@
 """Refits the shipped ranker and gate on the first halves of the trackers: `python -m benchmarks.fit_matching`.
 
 It also fits them once without each tracker, reports how the gate does there, and keeps those weights for
-`benchmarks.quality`.
+`benchmarks.helpfulness`.
 """
 
 import json
