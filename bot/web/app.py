@@ -17,7 +17,7 @@ from bot.web.access import access_routes, signing_key
 from bot.web.banner import add_banner
 from bot.web.filters import add_filters
 from bot.web.health import health_routes
-from bot.web.pages import Pages
+from bot.web.pages.routes import page_routes
 from bot.web.webhook import webhook_routes
 
 MAX_FORM_BYTES = 2_000_000
@@ -61,7 +61,7 @@ def create_app(service: Service, wake: Callable[[], None] = lambda: None) -> Fla
     add_banner(app, service)
     webhook = webhook_routes(service, secret, wake)
     CSRFProtect(app).exempt(webhook)
-    for routes in (webhook, health_routes(service), access_routes(service), Pages(service).routes()):
+    for routes in (webhook, health_routes(service), access_routes(service), page_routes(service)):
         app.register_blueprint(routes)
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _explain)

@@ -1,0 +1,1 @@
+"""The pages that show a maintainer what the bot does. `routes.py` gives each its address."""
