@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.answering.wording import as_read, how_it_ended
+from bot.web.plain_text import plain_title
 from bot.web.problem_wording import state_of, title_of, what_fixed_it
 from models.safe_markdown import block_quote, shortened
 from models.secrets import mask_secrets
@@ -26,6 +27,7 @@ def add_filters(environment: Environment) -> None:
         share=lambda part, whole: f"{part / whole:.0%}" if whole else "–",
         shortened=shortened,
         masked=mask_secrets,
+        plain_title=plain_title,
         ended=how_it_ended,
         inline=lambda markdown: Markup(_RENDERER.renderInline(markdown)),
         title_of=title_of,

@@ -51,8 +51,8 @@ _MARKUP = re.compile(
     r"https?://\S*(?:user-attachments|githubusercontent)\S*|https?://(?:www\.)?(?:github\.com/)?"
     r"|</?(?:details|summary|img|br|pre|code)\b[^<>\n]{0,200}>|\x1b\[[\d;]{0,20}m"
 )
-_HEADING = re.compile(r"#{1,6} .{1,80}$|\*\*[^*]{1,80}\*\*:?\s*$")
-_SETUP_HEADING = re.compile(
+HEADING = re.compile(r"#{1,6} .{1,80}$|\*\*[^*]{1,80}\*\*:?\s*$")
+SETUP_HEADING = re.compile(
     r"\b(?:versions?|os|operating system|environment|platform|system info\w*|installation|terminal|browser|meta)\b",
     re.IGNORECASE,
 )
@@ -113,7 +113,7 @@ def _content_lines(body: str, boilerplate: frozenset[int]) -> Iterator[tuple[Kin
     in_setup = False
     for read in read_markdown(clip(body)):
         line, fenced = _MARKUP.sub(" ", read.text), read.markup is Markup.FENCED
-        if not (fenced or read.is_quoted) and _HEADING.match(line):
-            in_setup = bool(_SETUP_HEADING.search(line))
+        if not (fenced or read.is_quoted) and HEADING.match(line):
+            in_setup = bool(SETUP_HEADING.search(line))
         elif line and line_key(line) not in boilerplate:
             yield "setup" if in_setup else "code" if fenced or line.startswith(("    ", "\t")) else "prose", line

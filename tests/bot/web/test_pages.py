@@ -1,8 +1,7 @@
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sqlalchemy import update
 
 from bot.clock import now
@@ -11,7 +10,6 @@ from bot.store.tables import SignIn
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, eventually
 
 PASSWORD = "a fictional password"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 PAGES = ["/", "/r/1/", "/r/1/errors", "/r/1/check", "/r/1/status"]
 
@@ -70,16 +68,6 @@ def test_attempts_are_limited_across_processes(make_bot):
     for _ in range(ATTEMPTS_PER_ADDRESS):
         assert sign_in(make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client, "wrong") == 401
     assert sign_in(make_bot().client, PASSWORD) == 429
-
-
-@pytest.fixture
-def browser():
-    if not CHROMIUM:
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-quic", "--disable-component-update"]
-        )
 
 
 def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, browser):
