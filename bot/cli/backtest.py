@@ -14,7 +14,7 @@ from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.settings.repository import Config
 from bot.store import issues, repositories
-from bot.web.report import html_report
+from bot.web.report import html_report, what_marks_say
 from models.evaluation.backtest import Replayed, in_filing_order, replay
 from models.evaluation.scorecard import Scorecard, samples, score
 from training_data.exports import read_export
@@ -29,7 +29,7 @@ _FILE_OR_STDOUT = click.Path(path_type=Path, allow_dash=True)
 @click.argument("source", metavar="PATH|OWNER/NAME")
 @click.option("--since", metavar="TIME", help="Answer only issues filed from then on, such as 2025-01-31.")
 @click.option("--predictions", type=_FILE_OR_STDOUT, help="Write a JSON line for each issue.")
-@click.option("--html", type=click.Path(path_type=Path), help="Write a report that is one self-contained page.")
+@click.option("--html", type=click.Path(path_type=Path), help="Write one self-contained page, with comments to grade.")
 @click.option("--second-opinion", is_flag=True, help="Ask SEENIT_REVIEWER_URL too, after saying how many times.")
 def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None, second_opinion: bool) -> None:
     """Replay a tracker, and report what would have been said and how often rightly.
@@ -89,23 +89,16 @@ def _prediction(row: Replayed) -> dict[str, object]:
 
 
 def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Config) -> None:
-    def with_share(part: int, whole: int) -> str:
-        return f"{part:,} ({part / whole:.0%})" if whole else str(part)
-
     say(f"{name}: {counted(card.issues, 'issue')} replayed, each knowing only what came before it.\n", bold=True)
     table = []
     for setting, tally in card.tallies.items():
         label = f"{setting} (in force)" if setting == config.eagerness else setting
-        spoke, named = with_share(tally.comments, card.issues), with_share(tally.named_a_duplicate, tally.comments)
-        table.append([label, spoke, named, tally.with_workaround])
-    show_table(["Setting", "Comments", "Named a duplicate later marked", "Carried a workaround"], table)
-    if card.has_enough_marks:
-        found = with_share(card.found, card.duplicates)
-        say(f"\nOf {card.duplicates:,} marked duplicates, {found} had their original in the first three.")
-        say("People mark fewer than half of all true duplicates, so the shares above are a floor.")
-    else:
-        marks = counted(card.duplicates, "marked duplicate")
-        say(f"\nThere are too few marks to judge by ({marks}). Read the comments instead.")
+        share = f" ({tally.comments / card.issues:.0%})" if card.issues else ""
+        table.append([label, f"{tally.comments:,}{share}", f"{tally.with_workaround:,}"])
+    show_table(["Setting", "Comments", "Carried a workaround"], table)
+    say("\n" + "\n".join(what_marks_say(card, config.eagerness)))
+    if any(tally.comments for tally in card.tallies.values()):
+        say("To see how often each setting helps, grade a sample of its comments in the report that --html writes.")
     for row in samples(rows, SAMPLES_SHOWN):
         say(f"\nOn #{row.issue.number} {row.issue.title}\n", bold=True)
         show_markdown(render_comment(row.issue, row.verdict, config) or "")

@@ -25,9 +25,12 @@ GROWTH = 1.3
 @dataclass(frozen=True, slots=True)
 class Replayed:
     issue: Issue
-    verdict: Verdict
-    listed_at: dict[Eagerness, tuple[int, ...]]  # the matches that each setting would have listed
-    workaround_at: frozenset[Eagerness]
+    verdict: Verdict  # at the setting in force
+    verdict_at: dict[Eagerness, Verdict]
+
+    @property
+    def listed_at(self) -> dict[Eagerness, tuple[int, ...]]:
+        return {each: tuple(match.number for match in verdict.listed) for each, verdict in self.verdict_at.items()}
 
 
 def in_filing_order(issues: Iterable[Issue]) -> list[Issue]:
@@ -111,6 +114,4 @@ def _answer(issue: Issue, past: _Past, policy: Policy, opinions: Mapping[int, bo
     verdicts = {each: verdict_at(each) if eager.listed and each != "eager" else eager for each in get_args(Eagerness)}
     if is_bot(issue):
         verdicts = {each: verdict.silenced("a bot filed it") for each, verdict in verdicts.items()}
-    listed_at = {each: tuple(match.number for match in verdict.listed) for each, verdict in verdicts.items()}
-    workaround_at = frozenset(each for each, verdict in verdicts.items() if verdict.workarounds)
-    return Replayed(issue, verdicts[policy.eagerness], listed_at, workaround_at)
+    return Replayed(issue, verdicts[policy.eagerness], verdicts)

@@ -1,5 +1,6 @@
 """What a backtest means for a maintainer: how much the bot would have said, and how often rightly."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
@@ -11,6 +12,8 @@ from training_data.marks import find_marks
 from training_data.records import Issue
 
 ENOUGH_MARKS = 20
+# Where people mark fewer issues than this, they have no habit of marking, and good comments score next to nothing.
+ENOUGH_MARKED_SHARE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +29,14 @@ class Scorecard:
     duplicates: int  # of those issues, how many people later marked as repeating an earlier one
     found: int  # of those duplicates, how many had their original among the first three candidates
     tallies: dict[Eagerness, Tally]
-    right: frozenset[int]  # the issues whose comment named an issue that was later marked as its duplicate
+
+    @property
+    def marks_needed(self) -> int:
+        return max(ENOUGH_MARKS, math.ceil(self.issues * ENOUGH_MARKED_SHARE))
 
     @property
     def has_enough_marks(self) -> bool:
-        return self.duplicates >= ENOUGH_MARKS
+        return self.duplicates >= self.marks_needed
 
 
 def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
@@ -47,14 +53,13 @@ def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
     def tally(eagerness: Eagerness) -> Tally:
         spoken = [row for row in rows if row.listed_at[eagerness]]
         named = sum(names_a_duplicate(row, row.listed_at[eagerness]) for row in spoken)
-        return Tally(len(spoken), named, sum(eagerness in row.workaround_at for row in rows))
+        return Tally(len(spoken), named, sum(bool(row.verdict_at[eagerness].workarounds) for row in spoken))
 
     return Scorecard(
         issues=len(rows),
         duplicates=sum(min(groups.members(r.issue.number), key=filed.__getitem__) != r.issue.number for r in rows),
         found=sum(names_a_duplicate(row, row.verdict.candidates[:3]) for row in rows),
         tallies={each: tally(each) for each in get_args(Eagerness)},
-        right=frozenset(r.issue.number for r in rows if names_a_duplicate(r, (m.number for m in r.verdict.listed))),
     )
 
 

@@ -95,4 +95,4 @@ def test_the_scorecard():
     quiet, balanced, eager = card.tallies.values()
     assert (card.issues, card.duplicates, card.has_enough_marks) == (120, 30, True)
     assert quiet.comments <= balanced.comments <= eager.comments
-    assert card.found >= balanced.named_a_duplicate == len(card.right) > 15
+    assert card.found >= balanced.named_a_duplicate > 15
