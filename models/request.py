@@ -9,6 +9,7 @@ from models.verdict import Workaround
 
 class Purpose(Enum):
     CHECK = auto()  # compare a text with every issue
+    LOOK_UP = auto()  # say what is known of a pasted text: a problem that has its error needs no other likeness
     ANSWER = auto()  # answer a new or edited report, from the issues that came before it
     UPDATE = auto()  # bring a posted comment up to date: its problems are listed, and no others
     INSIST = auto()  # someone has asked, so weak matches are listed if there are no strong ones
@@ -24,3 +25,4 @@ class Request:
 
 
 CHECK = Request(Purpose.CHECK)
+LOOK_UP = Request(Purpose.LOOK_UP)

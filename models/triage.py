@@ -10,6 +10,7 @@ from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from models.problems.choosing import TOO_WEAK, TURNED_DOWN, Chooser
 from models.problems.offers import Threads
 from models.problems.problem import Problems
+from models.problems.sightings import message_in
 from models.request import CHECK, Purpose, Request
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
@@ -27,6 +28,8 @@ def triage(
     request: Request = CHECK,
 ) -> Verdict:
     issue = with_later_logs(issue, model.errors_in)
+    if request.purpose is Purpose.LOOK_UP:
+        issue = _with_a_sentence_as_its_title(issue, model)
     earlier_only = request.purpose in (Purpose.ANSWER, Purpose.UPDATE)
     judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
     chooser, matches = _choose(judgement, threads, policy, corrections, request)
@@ -60,6 +63,14 @@ def with_second_opinion(
     if not (opinions := ask(first.worth_asking)):
         return first
     return triage_for(replace(request, opinions=opinions, needs_a_yes=opinions.keys() >= set(first.worth_asking)))
+
+
+def _with_a_sentence_as_its_title(paste: Issue, model: Model) -> Issue:
+    """A few words that state no error describe the problem, as a title does, and the gate looks for one."""
+    message = message_in(paste.body)
+    if not message or "\n" in message or any(error.specific for error in model.errors_in("", paste.body)):
+        return paste
+    return replace(paste, title=message, body=message)
 
 
 def _choose(

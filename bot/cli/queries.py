@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from bot.answering.pasted import pasted_report
+from bot.answering.pasted import pasted_report, request_for
 from bot.answering.wording import how_it_ended, render_comment, render_workaround
 from bot.cli.known_issues_page import known_issues_page
 from bot.cli.terminal import (
@@ -53,7 +53,7 @@ def check(source: Path, repo: str | None, as_json: bool) -> None:
     allowance = service.cap_this_run()
     for report in _reports_in(source):
         issue = as_filed_in(repository, report, service)
-        verdict = service.triager(repository).triage(issue)
+        verdict = service.triager(repository).triage(issue, request_for(issue))
         comment = render_comment(issue, verdict, repository.config)
         if as_json:
             say_json(_verdict_json(verdict, comment))

@@ -126,6 +126,11 @@ def count(session: Session, repository_id: int) -> int:
     return session.scalar(stored) or 0
 
 
+def first_filed(session: Session, repository_id: int) -> datetime | None:
+    first = select(func.min(StoredIssue.created_at)).filter_by(repository_id=repository_id, deleted=False)
+    return session.scalar(first)
+
+
 def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], changes: Changes) -> None:
     rows = {row["number"]: row for row in _rows(session, _ISSUES, repository_id, [i.number for i in issues])}
     fresh: dict[int, Issue] = {}

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from bot.answering.wording import as_read, how_it_ended
 from bot.web.plain_text import plain_title
-from bot.web.problem_wording import state_of, title_of, what_fixed_it
+from bot.web.problem_wording import issue_state, state_of, title_of, what_fixed_it
 from models.safe_markdown import block_quote, shortened
 from models.secrets import mask_secrets
 
@@ -31,6 +31,7 @@ def add_filters(environment: Environment) -> None:
         ended=how_it_ended,
         inline=lambda markdown: Markup(_RENDERER.renderInline(markdown)),
         title_of=title_of,
+        issue_state=issue_state,
         state_of=state_of,
         what_fixed_it=what_fixed_it,
     )

@@ -24,8 +24,12 @@ def title_of(issue: Entry) -> str:
     return unless_bait(impersonal_title(issue.title), issue.url).strip() or "(no title)"
 
 
+def issue_state(issue: Entry) -> str:
+    return _STATES[issue.outcome]
+
+
 def state_of(problem: RecurringError) -> str:
-    return "Fixed" if problem.fix else _STATES[problem.lead.entry.outcome]
+    return "Fixed" if problem.fix else issue_state(problem.lead.entry)
 
 
 def what_fixed_it(problem: RecurringError) -> str | None:

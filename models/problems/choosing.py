@@ -1,11 +1,11 @@
 """Turns a report's candidates into matches, one for each problem, and gives each that is not listed its reason."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from itertools import islice
 
-from models.errors import shared_root
+from models.errors import Error, shared_root
 from models.matching.entries import Entry
 from models.matching.evidence import Evidence
 from models.matching.judging import Candidate, Judgement, may_suggest
@@ -15,6 +15,7 @@ from models.policy import Corrections, Policy
 from models.problems.membership import is_same_period, shared_symbol
 from models.problems.offers import Threads, version_in
 from models.problems.problem import Lead, Problems, Reports, has_the_fix
+from models.problems.sightings import Sighting, sightings_of
 from models.request import Purpose, Request
 from models.secrets import mask_secrets
 from models.verdict import Match
@@ -22,6 +23,7 @@ from training_data.links import cited_issues
 from training_data.records import GHOST
 
 REPORTED_MATCHES = 3
+MOST_SIGHTED = 10  # problems with a pasted error, listed or not
 # A further match is listed only if it is nearly as likely as the first.
 COMPANION_SHARE = 0.85
 # Someone who wrote in a thread this lately has not forgotten it.
@@ -44,10 +46,19 @@ class _Option:
     candidate: Candidate | None = None  # for `closest`, unless the ranker did not find it
     is_own: bool = False  # the report's error makes it a member
     is_posted: bool = False
+    sightings: list[Sighting] = field(default_factory=list)  # its reports that have a pasted error
 
     @property
     def confidence(self) -> float:
         return self.candidate.confidence if self.candidate else 0.0
+
+    @property
+    def claim_to_the_paste(self) -> tuple[float, ...]:
+        """A recurring problem first, then the nearest wording, then the one that has had the error most and last."""
+        if not self.sightings:
+            return ()
+        likeness = max(each.likeness for each in self.sightings)
+        return len(self.reports) > 1, likeness, len(self.sightings), len(self.reports), self.reports[-1].created
 
 
 class Chooser:
@@ -70,6 +81,8 @@ class Chooser:
         matches: list[Match] = []
         options = sorted(self._options, key=self._precedence, reverse=True)
         for option in options:
+            if option.sightings and len(matches) >= MOST_SIGHTED:
+                continue
             is_worth_telling = len(matches) < REPORTED_MATCHES or self._is_strong(option)
             if is_worth_telling and (match := self._match(option, [each for each in matches if not each.left_out])):
                 matches.append(match)
@@ -86,7 +99,11 @@ class Chooser:
             for each in likely
             if not (self._is_ruled_on(each) or (each.candidate and each.candidate.known_because))
         )
-        best = sorted(open_questions, key=lambda each: (self._passes_the_gate(each), each.confidence), reverse=True)
+        best = sorted(
+            open_questions,
+            key=lambda each: (self._passes_the_gate(each), each.claim_to_the_paste, each.confidence),
+            reverse=True,
+        )
         return tuple(each.closest.number for each in best[:MOST_ASKED])
 
     def lacks_substance(self, number: int) -> str | None:
@@ -121,12 +138,15 @@ class Chooser:
             option_for(first).is_own = True
         for number in self._model.entries.keys() & self._request.posted:
             option_for(self._model.entries[number]).is_posted = True
+        if self._request.purpose is Purpose.LOOK_UP:
+            for sighting in sightings_of(self._issue.body, self._errors, self._model, self._groups):
+                option_for(sighting.entry).sightings.append(sighting)
         return list({id(option): option for option in options.values()}.values())
 
-    def _precedence(self, option: _Option) -> tuple[bool, bool, bool, float]:
+    def _precedence(self, option: _Option) -> tuple[bool, tuple[float, ...], bool, bool, float]:
         is_strong, candidate = self._is_strong(option), option.candidate
         by_error = bool(candidate and (candidate.error_suffices if is_strong else candidate.shared_error))
-        return is_strong, option.is_own, by_error, option.confidence
+        return is_strong, option.claim_to_the_paste, option.is_own, by_error, option.confidence
 
     def _is_strong(self, option: _Option) -> bool:
         if self._request.purpose is Purpose.UPDATE:
@@ -145,6 +165,8 @@ class Chooser:
         return is_marked or any(each.number in self._withdrawn for each in option.reports)
 
     def _passes_the_gate(self, option: _Option) -> bool:
+        if option.sightings:
+            return True
         if option.is_own and (len(self._model) < LARGE_TRACKER or self._is_being_reported(option)):
             return True
         suffices = option.candidate is not None and option.candidate.error_suffices
@@ -171,15 +193,20 @@ class Chooser:
         def any_other(entry: Entry) -> bool:
             return entry.number != self._issue.number and may_suggest(entry, self._policy)
 
+        # A paste that names no version has the lead that the list of errors shows.
+        if self._request.purpose is Purpose.LOOK_UP and not self._version:
+            present = self.problems.present_lead(reports)
+            if any_other(present.entry):
+                return present
         lead = self.problems.lead(reports, None, may_lead)
         if lead and lead.fix and has_the_fix(self._version, lead.fix):
             lead = self.problems.lead(reports, self._version, may_lead)
-        may_be_later = option.is_posted or self._request.purpose in (Purpose.CHECK, Purpose.INSIST)
+        may_be_later = option.is_posted or self._request.purpose in (Purpose.CHECK, Purpose.LOOK_UP, Purpose.INSIST)
         return lead or (self.problems.lead(reports, None, any_other) if may_be_later else None)
 
     def _within_reach(self, option: _Option) -> Reports:
         """A report that only reads like one member says nothing of those that had its error in another season."""
-        if option.is_own or len(self._model) < LARGE_TRACKER:
+        if option.is_own or option.sightings or len(self._model) < LARGE_TRACKER:
             return option.reports
         near = {self._groups.canonical(each.number) for each in option.reports if is_same_period(option.closest, each)}
         return [each for each in option.reports if self._groups.canonical(each.number) in near]
@@ -191,8 +218,7 @@ class Chooser:
         if lead is None:
             return None
         entry, candidate = lead.entry, option.candidate
-        holder = self._holder_of_the_error(option, entry)
-        error = shared_root(self._errors, holder.later_errors or holder.errors) if holder else None
+        holder, error = self._holder_of_the_error(option, entry)
         is_after_fix = entry.closed < self._report.created
         fixed = has_the_fix(self._version, lead.fix) if lead.fix else None
         authors = {
@@ -227,11 +253,15 @@ class Chooser:
             else option.closest
         )
 
-    def _holder_of_the_error(self, option: _Option, lead: Entry) -> Entry | None:
-        """The lead if it has the report's error, else another report that does."""
+    def _holder_of_the_error(self, option: _Option, lead: Entry) -> tuple[Entry | None, Error | None]:
+        """The lead if it has the report's error, else another report that does, and that error."""
+        if option.sightings:
+            nearest = max(option.sightings, key=lambda each: (each.entry is lead, each.likeness))
+            return nearest.entry, nearest.error
         is_shared = option.is_own or option.is_posted or (option.candidate and option.candidate.shared_error)
         holders = (each for each in (lead, option.closest, *option.reports[:3]) if each.number != self._issue.number)
-        return next((e for e in holders if is_shared and shared_root(self._errors, e.later_errors or e.errors)), None)
+        shared = ((each, shared_root(self._errors, each.later_errors or each.errors)) for each in holders if is_shared)
+        return next(((holder, error) for holder, error in shared if error), (None, None))
 
     def _reason_to_leave_out(self, option: _Option, match: Match, listed: list[Match]) -> str | None:
         if any(each.number in self._withdrawn for each in option.reports):
@@ -243,15 +273,21 @@ class Chooser:
             return "the marks make this issue the lead of that problem"
         if not option.is_posted and (reason := self._reason_not_to_bring_up(option, match)):
             return reason
-        if match.same_error and any(each.same_error for each in listed):
+        # One error can have several problems, and a paste does not say which of them it is.
+        is_alternative = bool(option.sightings) and (
+            len(option.reports) > 1 or all(len(self.problems.reports(each.number)) == 1 for each in listed)
+        )
+        if match.same_error and not is_alternative and any(each.same_error for each in listed):
             return "the comment already leads to that error"
-        is_weaker = bool(listed) and option.confidence < COMPANION_SHARE * listed[0].confidence
+        is_weaker = bool(listed) and not is_alternative and option.confidence < COMPANION_SHARE * listed[0].confidence
         if is_weaker and not self._opinion_of(option) and self._request.purpose is not Purpose.UPDATE:
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
 
     def _reason_not_to_bring_up(self, option: _Option, match: Match) -> str | None:
         issue, candidate, lead = self._issue, option.candidate, self._model.entries[match.number]
+        if option.sightings:
+            return None
         if candidate and (candidate.entry is lead or not option.is_own):
             if candidate.known_because:
                 return candidate.known_because

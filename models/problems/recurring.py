@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import count
 
 from models.errors import shared_root
 from models.matching.entries import Entry
@@ -18,6 +19,15 @@ from models.verdict import Fix, Workaround
 from training_data.records import GHOST
 
 WORDINGS_COMPARED = 7
+BARS = 24
+YEAR = timedelta(days=365)
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    since: datetime
+    until: datetime
+    counts: tuple[int, ...]  # of reports, in equal parts of that time
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +66,12 @@ class RecurringError:
     def last_seen(self) -> datetime:
         return _filed(self.issues[-1])
 
-    def trend(self, until: datetime, months: int = 12) -> list[int]:
-        """Reports in each of the last months."""
-        ages = [(until.year - filed.year) * 12 + until.month - filed.month for filed in self.filing_times]
-        return [ages.count(age) for age in reversed(range(months))]
+    def trend(self, until: datetime, since: datetime | None = None) -> Trend:
+        """Without `since`, over a year."""
+        since = since or until - YEAR
+        shares = ((filed - since) / (until - since) for filed in self.filing_times if since <= filed <= until)
+        bars = Counter(min(int(share * BARS), BARS - 1) for share in shares)
+        return Trend(since, until, tuple(bars[bar] for bar in range(BARS)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,6 +80,7 @@ class Selection:
     search: str = ""  # words, each in the error or in the lead's title
     only_open: bool = False
     since: datetime | None = None  # last reported then or later
+    skip: int = 0  # how many of the first to pass over
 
 
 ALL_THAT_RECUR = Selection()
@@ -79,6 +92,7 @@ def recurring_errors(
     """Most frequent first. Threads are read only as far as the caller goes, and only a few for each problem."""
     wanted, problems = selection.search.lower().split(), Problems(model, threads, corrections)
     selected = (reports for reports in problems.every() if _is_selected(reports, selection))
+    places = count()
     for reports in sorted(selected, key=lambda each: (len(each), each[-1].created), reverse=True):
         lead = problems.present_lead(reports)
         if selection.only_open and lead.entry.outcome != "open":
@@ -88,7 +102,8 @@ def recurring_errors(
             continue
         # The error of one duplicate alone says little about the problem, and has nothing to be compared with.
         clean_text = common_error(texts) if len(texts) > 1 or typical is lead.entry else ""
-        if all(word in f"{texts[0]} {clean_text} {lead.entry.title}".lower() for word in wanted):
+        is_wanted = all(word in f"{texts[0]} {clean_text} {lead.entry.title}".lower() for word in wanted)
+        if is_wanted and next(places) >= selection.skip:
             workarounds = tuple(problems.workarounds(reports, lead.entry))
             yield RecurringError(texts[0], clean_text, tuple(reports), lead, workarounds)
 

@@ -1,0 +1,75 @@
+"""The reports that have a pasted error. Someone who pastes one asks what is known of it, whatever its trigger."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from models.errors import Error, same_error, shared_root
+from models.errors.identity import CAUSE_MARK, describe, telling_words
+from models.errors.vocabulary import STOCK_PHRASE
+from models.matching.entries import Entry
+from models.matching.features import DAY
+from models.matching.judging import is_routine
+from models.matching.model import Model
+from training_data.groups import Groups
+
+# A paste within these is one message, so it is compared whole, even if no line of it looks like an error.
+MESSAGE_LINES, MESSAGE_LENGTH = 3, 1000
+# A part of an error names it if it has a symbol, or this many words of which this many are telling.
+PART_WORDS, PART_TELLING_WORDS = 3, 2
+
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+
+
+class Likeness(IntEnum):
+    PART = 1
+    SAME_ERROR = 2
+    SAME_WORDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    entry: Entry
+    error: Error  # in the words of the paste
+    likeness: Likeness
+
+
+def message_in(paste: str) -> str:
+    """All of a short paste, and nothing of a log or a report."""
+    text = _FENCE.sub("", paste).strip()
+    return text if len(text) <= MESSAGE_LENGTH and text.count("\n") < MESSAGE_LINES else ""
+
+
+def sightings_of(paste: str, errors: Sequence[Error], model: Model, groups: Groups) -> list[Sighting]:
+    """Every report is compared, since a bare error reads little like the long reports that hold it."""
+    message = describe(message_in(paste))
+    found = [each for entry in model.entries.values() if (each := _sighting(entry, errors, message))]
+    found = [each for each in found if each.likeness > Likeness.PART] or found
+    days = {model.entries[groups.canonical(each.entry.number)].created // DAY for each in found}
+    return [] if is_routine(len(days), model) else found
+
+
+def _sighting(entry: Entry, errors: Sequence[Error], message: Error) -> Sighting | None:
+    if not entry.known_errors:
+        return None
+    root = entry.known_errors[0]
+    # The paste's own root only: a warning further down is not what it asks about.
+    shared = shared_root(errors[:1], entry.known_errors) or (message if same_error(message, root) else None)
+    if shared:
+        is_verbatim = root.chain in (shared.chain, message.chain) and root.names == shared.names
+        return Sighting(entry, shared, Likeness.SAME_WORDS if is_verbatim else Likeness.SAME_ERROR)
+    return Sighting(entry, message, Likeness.PART) if _is_part_of(message, root) else None
+
+
+def _is_part_of(message: Error, error: Error) -> bool:
+    words = _words(message)
+    if not words or f" {words} " not in f" {_words(error)} " or not set(message.names) <= set(error.names):
+        return False
+    telling = telling_words(STOCK_PHRASE.sub(" ", words)) & set(error.root.split())
+    is_phrase = len(words.split()) >= PART_WORDS and len(telling) >= PART_TELLING_WORDS
+    return is_phrase or any("_" in word for word in telling)
+
+
+def _words(error: Error) -> str:
+    return error.chain.replace(f" {CAUSE_MARK} ", " ")
