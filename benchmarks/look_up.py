@@ -11,13 +11,13 @@ from benchmarks.data import read_tracker
 from bot.answering.pasted import pasted_report
 from models.matching.model import Model
 from models.problems.recurring import recurring_errors
+from models.problems.sightings import LISTED_LENGTH
 from models.request import CHECK, LOOK_UP, Request
 from models.safe_markdown import shortened
 from models.training import build_index
 from models.triage import triage
 from training_data.records import Issue
 
-SHOWN_CHARACTERS = 400  # as on the Errors page
 TITLES = 100
 EVERYDAY = (
     "banana bread",
@@ -56,7 +56,7 @@ class Tracker:
     def errors(self) -> list[tuple[str, int]]:
         """As the Errors page shows them, with their leads."""
         found = recurring_errors(self.model, self.threads.get)
-        return [(shortened(each.clean_text or each.text, SHOWN_CHARACTERS), each.lead.entry.number) for each in found]
+        return [(shortened(each.clean_text or each.text, LISTED_LENGTH), each.lead.entry.number) for each in found]
 
     def titles(self) -> list[tuple[str, int]]:
         """Of the newest issues with no error."""

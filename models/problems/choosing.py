@@ -8,14 +8,16 @@ from itertools import islice
 from models.errors import Error, shared_root
 from models.matching.entries import Entry
 from models.matching.evidence import Evidence
+from models.matching.fields import Field
 from models.matching.judging import Candidate, Judgement, may_suggest
 from models.matching.model import LARGE_TRACKER
 from models.matching.substance import says_nothing, share_only_a_template
+from models.matching.words import terms_of
 from models.policy import Corrections, Policy
 from models.problems.membership import is_same_period, shared_symbol
 from models.problems.offers import Threads, version_in
 from models.problems.problem import Lead, Problems, Reports, has_the_fix
-from models.problems.sightings import Sighting, sightings_of
+from models.problems.sightings import Likeness, Sighting, listings_of, sightings_of
 from models.request import Purpose, Request
 from models.secrets import mask_secrets
 from models.verdict import Match
@@ -30,6 +32,9 @@ COMPANION_SHARE = 0.85
 STILL_REMEMBERED = timedelta(days=30)
 # On a large tracker, one recent report of the same error may be chance, so the ranker must agree. This many are not.
 RECENT_REPORTS = 2
+
+# A pasted sentence of this many terms finds an issue whose title has this cosine with it.
+SENTENCE_TERMS, SAME_TITLE = 3, 0.7
 
 MOST_ASKED = 3
 
@@ -53,12 +58,17 @@ class _Option:
         return self.candidate.confidence if self.candidate else 0.0
 
     @property
+    def kind_of_claim(self) -> tuple[bool, bool]:
+        """Whether a pasted error is its root error, and whether it recurs."""
+        return any(each.likeness >= Likeness.SAME_ERROR for each in self.sightings), len(self.reports) > 1
+
+    @property
     def claim_to_the_paste(self) -> tuple[float, ...]:
-        """A recurring problem first, then the nearest wording, then the one that has had the error most and last."""
+        """By its kind, then the nearest wording, then the one that has had the error most and last."""
         if not self.sightings:
             return ()
         likeness = max(each.likeness for each in self.sightings)
-        return len(self.reports) > 1, likeness, len(self.sightings), len(self.reports), self.reports[-1].created
+        return *self.kind_of_claim, likeness, len(self.sightings), len(self.reports), self.reports[-1].created
 
 
 class Chooser:
@@ -138,10 +148,16 @@ class Chooser:
             option_for(first).is_own = True
         for number in self._model.entries.keys() & self._request.posted:
             option_for(self._model.entries[number]).is_posted = True
-        if self._request.purpose is Purpose.LOOK_UP:
-            for sighting in sightings_of(self._issue.body, self._errors, self._model, self._groups):
-                option_for(sighting.entry).sightings.append(sighting)
+        for sighting in self._sightings() if self._request.purpose is Purpose.LOOK_UP else ():
+            option_for(sighting.entry).sightings.append(sighting)
         return list({id(option): option for option in options.values()}.values())
+
+    def _sightings(self) -> list[Sighting]:
+        paste = self._issue.body
+        found = sightings_of(paste, self._errors, self._model, self._groups)
+        nearest_first = sorted(found, key=lambda each: each.likeness, reverse=True)
+        near = [*(each.entry for each in nearest_first), *self._judgement.neighbours.entries]
+        return [*found, *listings_of(paste, near, self.problems, self._model, self._threads)]
 
     def _precedence(self, option: _Option) -> tuple[bool, tuple[float, ...], bool, bool, float]:
         is_strong, candidate = self._is_strong(option), option.candidate
@@ -165,13 +181,20 @@ class Chooser:
         return is_marked or any(each.number in self._withdrawn for each in option.reports)
 
     def _passes_the_gate(self, option: _Option) -> bool:
-        if option.sightings:
+        if option.sightings or self._is_titled_as_pasted(option):
             return True
         if option.is_own and (len(self._model) < LARGE_TRACKER or self._is_being_reported(option)):
             return True
         suffices = option.candidate is not None and option.candidate.error_suffices
         threshold = self._model.threshold(self._policy.eagerness) + self._policy.threshold_shift
         return suffices or option.confidence >= threshold
+
+    def _is_titled_as_pasted(self, option: _Option) -> bool:
+        """The gate would hold it against a sentence that it has no story."""
+        if self._request.purpose is not Purpose.LOOK_UP or not option.candidate:
+            return False
+        likeness = self._judgement.neighbours.similarities[option.candidate.row, Field.TITLE]
+        return len(set(terms_of(self._issue.title))) >= SENTENCE_TERMS and bool(likeness >= SAME_TITLE)
 
     def _is_being_reported(self, option: _Option) -> bool:
         recent = (each for each in option.reports if self._is_earlier(each) and is_same_period(self._report, each))
@@ -273,16 +296,19 @@ class Chooser:
             return "the marks make this issue the lead of that problem"
         if not option.is_posted and (reason := self._reason_not_to_bring_up(option, match)):
             return reason
-        # One error can have several problems, and a paste does not say which of them it is.
-        is_alternative = bool(option.sightings) and (
-            len(option.reports) > 1 or all(len(self.problems.reports(each.number)) == 1 for each in listed)
-        )
+        is_alternative = self._is_alternative(option)
         if match.same_error and not is_alternative and any(each.same_error for each in listed):
             return "the comment already leads to that error"
         is_weaker = bool(listed) and not is_alternative and option.confidence < COMPANION_SHARE * listed[0].confidence
         if is_weaker and not self._opinion_of(option) and self._request.purpose is not Purpose.UPDATE:
             return "it is much weaker than the best match"
         return "the comment is full" if len(listed) >= self._policy.max_matches else None
+
+    def _is_alternative(self, option: _Option) -> bool:
+        """One error can have several problems, and a paste does not say which it is. Those of the best kind count."""
+        return bool(option.sightings) and option.kind_of_claim == max(
+            each.kind_of_claim for each in self._options if each.sightings and self._is_strong(each)
+        )
 
     def _reason_not_to_bring_up(self, option: _Option, match: Match) -> str | None:
         issue, candidate, lead = self._issue, option.candidate, self._model.entries[match.number]

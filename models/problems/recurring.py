@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from typing import NamedTuple
 
 from models.errors import shared_root
 from models.matching.entries import Entry
@@ -21,6 +22,12 @@ from training_data.records import GHOST
 WORDINGS_COMPARED = 7
 BARS = 24
 YEAR = timedelta(days=365)
+
+
+class Wording(NamedTuple):
+    typical: Entry
+    text: str
+    clean_text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,15 +104,24 @@ def recurring_errors(
         lead = problems.present_lead(reports)
         if selection.only_open and lead.entry.outcome != "open":
             continue
-        typical = _with_the_commonest_error(reports, lead.entry)
-        if not (texts := _wordings(typical, reports, model, threads)):
+        if not (wording := wording_of(reports, lead.entry, model, threads)):
             continue
-        # The error of one duplicate alone says little about the problem, and has nothing to be compared with.
-        clean_text = common_error(texts) if len(texts) > 1 or typical is lead.entry else ""
-        is_wanted = all(word in f"{texts[0]} {clean_text} {lead.entry.title}".lower() for word in wanted)
+        _, text, clean_text = wording
+        is_wanted = all(word in f"{text} {clean_text} {lead.entry.title}".lower() for word in wanted)
         if is_wanted and next(places) >= selection.skip:
             workarounds = tuple(problems.workarounds(reports, lead.entry))
-            yield RecurringError(texts[0], clean_text, tuple(reports), lead, workarounds)
+            yield RecurringError(text, clean_text, tuple(reports), lead, workarounds)
+
+
+def wording_of(reports: Reports, lead: Entry, model: Model, threads: Threads) -> Wording | None:
+    """The error by which a problem is listed."""
+    if not any(entry.known_errors for entry in reports):
+        return None
+    typical = _with_the_commonest_error(reports, lead)
+    if not (texts := _wordings(typical, reports, model, threads)):
+        return None
+    # The error of one duplicate alone says little about the problem, and has nothing to be compared with.
+    return Wording(typical, texts[0], common_error(texts) if len(texts) > 1 or typical is lead else "")
 
 
 def _is_selected(reports: Reports, selection: Selection) -> bool:
