@@ -34,7 +34,7 @@ STILL_REMEMBERED = timedelta(days=30)
 RECENT_REPORTS = 2
 
 # A pasted sentence of this many terms finds an issue whose title has this cosine with it.
-SENTENCE_TERMS, SAME_TITLE = 3, 0.7
+SENTENCE_TERMS, SAME_TITLE = 3, 0.8
 
 MOST_ASKED = 3
 

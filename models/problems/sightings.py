@@ -66,11 +66,13 @@ def listings_of(
     """The problems that are listed by these very words. With its personal parts left out, an error reads as another."""
     if not (message := " ".join(message_in(paste).split())):
         return
-    recurring = (each for each in problems.holding(entry.number for entry in near if entry.known_errors) if each[1:])
+    error = describe(message)
+    alike = (entry.number for entry in near if any(_share_half(error, each) for each in entry.known_errors))
+    recurring = (reports for reports in problems.holding(alike) if len(reports) > 1)
     for reports in islice(recurring, LISTINGS_COMPARED):
         wording = wording_of(reports, problems.present_lead(reports).entry, model, threads)
         if wording and message == shortened(wording.clean_text or wording.text, LISTED_LENGTH):
-            yield Sighting(wording.typical, describe(message), Likeness.AS_LISTED)
+            yield Sighting(wording.typical, error, Likeness.AS_LISTED)
 
 
 def _sighting(entry: Entry, errors: Sequence[Error], message: Error) -> Sighting | None:
@@ -93,6 +95,11 @@ def _is_part_of(message: Error, error: Error) -> bool:
     telling = telling_words(_STOCK_PHRASE.sub(" ", words)) & set(error.root.split())
     is_phrase = len(words.split()) >= PART_WORDS and len(telling) >= PART_TELLING_WORDS
     return is_phrase or any("_" in word for word in telling)
+
+
+def _share_half(one: Error, other: Error) -> bool:
+    ours, theirs = (set(_words(each).split()) for each in (one, other))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
 def _words(error: Error) -> str:

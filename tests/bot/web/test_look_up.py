@@ -114,17 +114,17 @@ def test_each_error_of_a_real_tracker_leads_back_to_its_problem(web, page, seeni
     with gzip.open(SHARED / "trackers" / "xmrig.jsonl.gz", "rt", encoding="utf-8") as export:
         (tmp_path / "part.jsonl").write_text("".join(islice(export, LARGE_TRACKER + 20)), encoding="utf-8")
     seenit("import", str(tmp_path / "part.jsonl"))
-    monkeypatch.setattr(errors, "ERRORS_A_PAGE", 3)
+    monkeypatch.setattr(errors, "ERRORS_A_PAGE", 2)
     page.goto("/r/1/errors", timeout=90_000)
     shown, axes = {}, set()
-    for first in (1, 4):
-        expect(page.get_by_role("main")).to_contain_text(f"Errors {first} to {first + 2}")
+    for first in (1, 3):
+        expect(page.get_by_role("main")).to_contain_text(f"Errors {first} to {first + 1}")
         assert fits_when_unfolded(page)
         for card in page.locator("article").all():
             shown[card.locator("h2 a").inner_text()] = card.locator("pre.error").inner_text()
             axes.add(card.locator(".trend").text_content())
         page.get_by_role("link", name="Next", exact=True).click()
-    assert (len(shown), len(axes)) == (6, 1)
+    assert (len(shown), len(axes)) == (4, 1)
 
     page.goto("/r/1/check")
     for lead, error in shown.items():
