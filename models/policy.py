@@ -67,10 +67,16 @@ class Corrections:
 
     duplicates: Mapping[int, int] = field(default_factory=dict)  # duplicate -> original
     by_reporter: frozenset[int] = frozenset()  # the duplicates that only their own reporter marked
+    also_confirmed: frozenset[tuple[int, int]] = frozenset()  # (duplicate, a further original that a maintainer chose)
     distinct: frozenset[tuple[int, int]] = frozenset()  # (issue, match that was withdrawn from it)
     pins: Mapping[int, tuple[Pin, ...]] = field(default_factory=dict)  # by issue, newest first
     ended_pins: frozenset[str] = frozenset()  # URLs of posts whose advice was edited after they were pinned
     banned: frozenset[str] = frozenset()  # URLs of posts never to quote
+
+    @property
+    def marks(self) -> list[tuple[int, int]]:
+        """Every (duplicate, original)."""
+        return [*self.duplicates.items(), *sorted(self.also_confirmed)]
 
     @property
     def ruled_on(self) -> set[int]:

@@ -8,7 +8,8 @@ from bot.answering.silence import is_asking_again, reason_not_to_start
 from bot.answering.wording import render_comment
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
-from bot.ingest.marker import read_marker
+from bot.ingest.marker import Marker, read_marker
+from bot.store import answers
 from bot.store.answer_states import SILENCE, State
 from bot.store.tables import Answer
 from models.request import Purpose, Request
@@ -16,6 +17,8 @@ from models.safe_markdown import block_quote, link
 from models.verdict import Verdict, Workaround
 from training_data.records import Issue
 from training_data.standing import may_have_hidden_role
+
+JUDGED = "it was judged on the pages, which never starts a comment"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,7 @@ class Draft:
 
 def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     said, repository = what_was_said(context, answer), context.repository
-    posted = read_marker(said)
+    posted = _with_set_aside(context, issue, answer, read_marker(said))
     sure = posted.matches if posted and not posted.unsure else []
     is_unasked_start = not posted and answer.state != State.REQUESTED
     reason = SILENCE.get(answer.state) or (is_unasked_start and reason_not_to_start(context, issue, answer))
@@ -44,9 +47,11 @@ def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
         verdict = triage(Purpose.ANSWER)
     elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).listed):
         verdict = triage(Purpose.UPDATE)
+    body = None if reason else render_comment(issue, verdict, repository.config)
+    if body and is_unasked_start and is_held_back(answer):
+        reason = JUDGED
     if reason:
         return Draft(verdict.silenced(reason), None, reason)
-    body = render_comment(issue, verdict, repository.config)
     silence = (
         "seenit is still reading this repository, and will look again" if context.is_still_reading else verdict.silence
     )
@@ -80,8 +85,26 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
 
 
 def what_was_said(context: Context, answer: Answer) -> str | None:
-    """In a dry run, the draft stands for the comment."""
-    return (answer.body if context.dry_because else None) or answer.posted_body
+    return (answer.body if _is_only_a_draft(context, answer) else None) or answer.posted_body
+
+
+def is_held_back(answer: Answer) -> bool:
+    """A choice on the pages never leads to a new comment. /similar and the reporter's new error still may."""
+    is_asked = answer.state == State.REQUESTED or answer.new_error_at
+    return answer.judged and answer.comment_id is None and not is_asked
+
+
+def _is_only_a_draft(context: Context, answer: Answer) -> bool:
+    """Then the draft stands for the comment."""
+    return bool(context.dry_because) or is_held_back(answer)
+
+
+def _with_set_aside(context: Context, issue: Issue, answer: Answer, posted: Marker | None) -> Marker | None:
+    """A match that was rejected on the pages keeps its place, so it is listed again once nothing withdraws it."""
+    if not posted and answer.set_aside and _is_only_a_draft(context, answer):
+        verdict = answers.verdict_of(answer)
+        posted = Marker([], issue.text_digest, unsure=bool(verdict and verdict.unsure))
+    return posted and posted._replace(matches=list(dict.fromkeys([*posted.matches, *answer.set_aside])))
 
 
 def _ask_about_people(context: Context, issue: Issue, verdict: Verdict, named: set[int]) -> bool:

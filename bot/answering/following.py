@@ -7,7 +7,7 @@ from bot.answering.rulings import note_rulings
 from bot.answering.wording import without_tallies
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import quotes_in
-from bot.store import answers, citations, issues, jobs, repositories
+from bot.store import answers, choices, citations, issues, jobs, repositories
 
 MOST_CHECKED = 500  # comments for one change, newest first
 MOST_FIXES_ASKED = 5
@@ -33,6 +33,8 @@ def follow_changes(context: Context) -> None:
     outdated = [number for number in checked if _is_outdated(context, number)]
     # Webhooks come in any order, so a report may have been answered before an earlier one was known.
     silent = database.query(answers.lately_silent, repository.id) & related
+    if judged := database.query(choices.last_changed_by_one, repository.id, repository.followed_revision):
+        silent &= set(context.knowledge.reports_with(set(changed) - judged))  # a choice never leads to a comment
     overtaken = [number for number in sorted(silent) if number > changed[0] and _has_an_answer_now(context, number)]
     with database.write() as session:
         issues.lock(session, repository.id)

@@ -5,7 +5,7 @@ from contextlib import suppress
 import structlog
 
 from bot.answering.context import Context
-from bot.answering.drafting import Draft, checked_draft, draft
+from bot.answering.drafting import JUDGED, Draft, checked_draft, draft, is_held_back
 from bot.github.errors import Forbidden, NotFound, Rejected
 from bot.ingest import threads
 from bot.ingest.marker import read_marker
@@ -25,19 +25,23 @@ def answer_issue(context: Context, number: int) -> Answer | None:
         context.database.commit(answers.change, answer, silence="the mode is off")
         return answer
     intended = draft(context, issue, answer)
-    if not context.dry_because and (intended.body != answer.posted_body or answer.in_doubt):
+    may_write = intended.body != answer.posted_body and not is_held_back(answer)
+    if not context.dry_because and (may_write or answer.in_doubt):
         context.mirror.refresh_issue(number)
         if context.knowledge.thread(number) is None:
             return None
         look_for_comment(context, answer)
         intended = checked_draft(context, context.knowledge.thread(number) or issue, answer)
     silence = intended.silence or (context.dry_because and f"this is a dry run, because {context.dry_because}")
+    silence = silence or (JUDGED if is_held_back(answer) else None)
     context.database.commit(answers.record_verdict, answer, intended.verdict, intended.body, silence)
     if not context.dry_because:
         _publish(context, answer, intended)
         _label(context, answer)
     elif intended.body:
         context.database.commit(answers.record_draft, answer, _reports_listed(intended))
+    if answer.set_aside:
+        context.database.commit(answers.take_back, answer, _reports_listed(intended))
     if answer.new_error_at and not context.is_still_reading:
         context.database.commit(answers.settle_new_error, answer)
     if answer.state == State.REQUESTED:
@@ -68,7 +72,7 @@ def look_for_comment(context: Context, answer: Answer) -> None:
 
 
 def _publish(context: Context, answer: Answer, intended: Draft) -> None:
-    if intended.body and answer.comment_id is None:
+    if intended.body and answer.comment_id is None and not is_held_back(answer):
         _create(context, answer, intended.body)
     elif intended.body and answer.comment_id and intended.body != answer.posted_body:
         context.database.commit(answers.begin_write, answer)

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import delete, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Text, cast, delete, func, select, update
+from sqlalchemy.orm import Session, defer
 
 from bot.clock import now
 from bot.store import citations, corrections, issues
@@ -24,6 +24,8 @@ MAX_AGE = timedelta(days=2)
 
 _VERDICT = TypeAdapter(Verdict)
 _WAS_SEEN = func.coalesce(Answer.resumes, Answer.state) != State.UNSEEN
+# Until then its triage has not run, or its comment has not got through to GitHub.
+_IS_SETTLED = Answer.posted_at.is_not(None) | Answer.silence.is_not(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class Record:
     comments: int
     confirmed: int
     rejected: int
+    drafts: int = 0  # never posted. `confirmed` and `rejected` count them too
+    waiting: int = 0  # not among the answered
 
 
 def find(session: Session, repository_id: int, number: int) -> Answer | None:
@@ -118,6 +122,13 @@ def record_verdict(session: Session, answer: Answer, verdict: Verdict, body: str
     citations.replace(session, answer.repository_id, answer.number, sources)
 
 
+def take_back(session: Session, answer: Answer, listed: Collection[int]) -> None:
+    """These matches are in the comment again. Another may have been set aside since this copy was read."""
+    stored = select(Answer.set_aside).filter_by(repository_id=answer.repository_id, number=answer.number)
+    back = set(answer.set_aside).intersection(listed)
+    change(session, answer, set_aside=[n for n in session.scalar(stored.with_for_update()) or () if n not in back])
+
+
 def verdict_of(answer: Answer) -> Verdict | None:
     return _VERDICT.validate_python(answer.verdict) if answer.verdict else None
 
@@ -144,10 +155,9 @@ def since(session: Session, repository_id: int, moment: datetime) -> list[Answer
     return list(session.scalars(recent))
 
 
-def newest(session: Session, repository_id: int, start: int, count: int, *, with_body: bool) -> list[Answer]:
-    query = select(Answer).filter_by(repository_id=repository_id).order_by(Answer.number.desc())
-    query = query.where(Answer.body.is_not(None)) if with_body else query
-    return list(session.scalars(query.offset(start).limit(count)))
+def among(session: Session, repository_id: int, numbers: Collection[int]) -> dict[int, Answer]:
+    ours = select(Answer).filter_by(repository_id=repository_id).where(Answer.number.in_(numbers))
+    return {answer.number: answer for answer in session.scalars(ours)}
 
 
 def posted_since(session: Session, repository_id: int, moment: datetime, count: int) -> list[Answer]:
@@ -178,19 +188,27 @@ def totals(session: Session, repository_id: int) -> tuple[int, int]:
 
 def live_record(session: Session, repository_id: int) -> Record:
     ours = select(Answer).filter_by(repository_id=repository_id)
-    posted = {answer.number: answer for answer in session.scalars(ours.where(Answer.posted_at.is_not(None)))}
+    has_listed = cast(Answer.ever_listed, Text) != "[]"
+    spoke = ours.where(_IS_SETTLED, Answer.posted_at.is_not(None) | Answer.body.is_not(None) | has_listed)
+    said = {answer.number: answer for answer in session.scalars(spoke.options(defer(Answer.verdict)))}
     corrected = corrections.load(session.connection(), repository_id)
-    threads = (issue for batch in issues.batches(posted) for issue in issues.threads(session, repository_id, batch))
-    outcomes = [reception(posted[issue.number], issue, corrected) for issue in threads]
-    answered = session.scalar(select(func.count()).select_from(ours.where(_WAS_SEEN).subquery())) or 0
-    return Record(answered, len(posted), outcomes.count("confirmed"), outcomes.count("rejected"))
+    threads = (issue for batch in issues.batches(said) for issue in issues.threads(session, repository_id, batch))
+    outcomes = [reception(said[issue.number], issue, corrected) for issue in threads]
+    answered, waiting = (
+        session.scalar(select(func.count()).select_from(ours.where(_WAS_SEEN, condition).subquery())) or 0
+        for condition in (_IS_SETTLED, ~_IS_SETTLED)
+    )
+    comments = sum(answer.posted_at is not None for answer in said.values())
+    confirmed, rejected = outcomes.count("confirmed"), outcomes.count("rejected")
+    return Record(answered, comments, confirmed, rejected, drafts=len(said) - comments, waiting=waiting)
 
 
 def reception(answer: Answer, issue: Issue, corrected: Corrections) -> Literal["confirmed", "rejected"] | None:
     """A mark or a command outweighs reactions."""
     withdrawn = {match for number, match in corrected.distinct if number == issue.number}
-    marked = {corrected.duplicates.get(issue.number), *(mark.original for mark in find_marks(issue))} - withdrawn
-    if not marked.isdisjoint(answer.ever_listed):
+    marked = {original for number, original in corrected.marks if number == issue.number}
+    marked.update(mark.original for mark in find_marks(issue))
+    if not (marked - withdrawn).isdisjoint(answer.ever_listed):
         return "confirmed"
     is_dismissed = (answer.resumes or answer.state) in (State.WITHDRAWN, State.DELETED)
     if is_dismissed or not withdrawn.isdisjoint(answer.ever_listed) or answer.downvotes > answer.upvotes:

@@ -13,6 +13,8 @@ from bot.store.tables import Correction
 from models.policy import Corrections, Pin
 
 Kind = Literal["duplicate", "distinct", "pin", "ended_pin", "ban"]
+OF_PAIRS = ("duplicate", "distinct")
+PAGES = "the pages"  # as an author. No login has a space.
 
 # Built once, because every triage runs it.
 _ALL = (
@@ -36,8 +38,12 @@ def load(connection: Connection, repository_id: int) -> Corrections:
     pins: dict[int, tuple[Pin, ...]] = {}
     for row in rows["pin"]:
         pins[row.number] = (Pin(row.target, row.created_at, row.text), *pins.get(row.number, ()))
+    # A reporter's own mark must be the one in `duplicates`, since `by_reporter` speaks of that one.
+    duplicates = {row.number: int(row.target) for row in sorted(rows["duplicate"], key=lambda row: row.by_reporter)}
+    confirmed = {(row.number, int(row.target)) for row in rows["duplicate"] if not row.by_reporter}
     return Corrections(
-        duplicates={row.number: int(row.target) for row in rows["duplicate"]},
+        duplicates=duplicates,
+        also_confirmed=frozenset(confirmed - duplicates.items()),
         by_reporter=frozenset(row.number for row in rows["duplicate"] if row.by_reporter),
         distinct=frozenset((row.number, int(row.target)) for row in rows["distinct"]),
         pins=pins,
@@ -62,20 +68,24 @@ def record(
     closed_the_issue: bool = False,
     by_reporter: bool = False,
     at: datetime | None = None,
-) -> None:
-    """The latest word stands: a correction replaces those that it contradicts."""
-    issues.touch(session, repository_id, [number, int(target)] if kind in ("duplicate", "distinct") else [number])
+) -> Correction:
+    """The latest word stands: a correction replaces those that it contradicts.
+
+    A second /duplicate corrects the first. On the pages each match is judged by itself, so those add up.
+    """
+    issues.touch(session, repository_id, [number, int(target)] if kind in OF_PAIRS else [number])
     ours = delete(Correction).filter_by(repository_id=repository_id)
     if kind in ("pin", "ended_pin", "ban"):
         session.execute(ours.filter_by(target=target))
     else:
         for one, other in ((number, target), (int(target), number)):
             session.execute(ours.filter_by(number=one, target=str(other)))
-    if kind == "duplicate":
-        session.execute(ours.filter_by(kind=kind, number=number))
+    if kind == "duplicate" and author != PAGES:
+        session.execute(ours.filter_by(kind=kind, number=number).where(Correction.author != PAGES))
     key = {"repository_id": repository_id, "kind": kind, "number": number, "target": str(target)}
     details = {"text": text, "closed_the_issue": closed_the_issue, "by_reporter": by_reporter}
-    session.add(Correction(**key, **details, author=author, created_at=at or now()))
+    session.add(row := Correction(**key, **details, author=author, created_at=at or now()))
+    return row
 
 
 def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: str, body: str) -> None:

@@ -142,6 +142,13 @@ def parked(session: Session) -> list[Job]:
     return list(session.scalars(select(Job).filter_by(state="parked").order_by(Job.id)))
 
 
+def in_trouble(session: Session, repository_id: int) -> list[Job]:
+    """Those that are parked or have failed and will run again. A delivery belongs to no repository yet."""
+    has_failed = (Job.state == "parked") | ((Job.state == "pending") & Job.error.is_not(None))
+    is_ours = or_(Job.repository_id.is_(None), Job.repository_id == repository_id)
+    return list(session.scalars(select(Job).where(has_failed, is_ours).order_by(Job.id)))
+
+
 def retry(session: Session, job_id: int) -> None:
     session.execute(update(Job).filter_by(id=job_id, state="parked").values(state="pending", attempts=0, run_at=now()))
 

@@ -37,6 +37,12 @@ def wait_for_edits(session: Session, name: str) -> timedelta:
     return timedelta(seconds=max(account.writes[-most] + HOUR - now().timestamp(), 0))
 
 
+def paused_until(session: Session, name: str) -> datetime | None:
+    """None unless a limit holds the account's jobs back for longer than a turn."""
+    account = session.get(Account, name)
+    return account.paused_until if account and account.paused_until > now() + LONGEST_WAIT else None
+
+
 def pause(session: Session, name: str, until: datetime) -> None:
     account = _locked(session, name)
     account.paused_until = max(account.paused_until, until)

@@ -43,6 +43,7 @@ class Base(DeclarativeBase):
         list[str]: JSON,
         list[int]: JSON,
         list[float]: JSON,
+        list[dict[str, Any]]: JSON,
     }
 
 
@@ -109,6 +110,7 @@ class StoredIssue(_Post):
 
     number: Mapped[Key]
     revision: Mapped[int]
+    judged_revision: Mapped[int | None]  # the last that came of a choice on the pages
     id: Mapped[Big | None]
     title: Mapped[str]
     closed_at: Mapped[datetime | None]
@@ -153,6 +155,8 @@ class Answer(Base):
     in_doubt: Mapped[bool] = mapped_column(default=False)  # GitHub may hold something other than what is recorded
     removed_id: Mapped[Big | None]  # the comment that seenit itself took down
     ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of all posted or drafted matches
+    judged: Mapped[bool] = mapped_column(server_default=false())  # on the pages, so no comment is started unasked
+    set_aside: Mapped[list[int]] = mapped_column(server_default="[]")  # rejected there, and listed again on Undo
     label: Mapped[str | None]
     upvotes: Mapped[int] = mapped_column(default=0)
     downvotes: Mapped[int] = mapped_column(default=0)
@@ -181,6 +185,7 @@ class Correction(Base):
     by_reporter: Mapped[bool] = mapped_column(server_default=false())  # who has no role in the repository
     author: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    replaced: Mapped[list[dict[str, Any]]] = mapped_column(server_default="[]")  # for Undo, oldest first
 
 
 class Alert(Base):

@@ -2,14 +2,21 @@
 
 import hashlib
 import hmac
+from datetime import timedelta
 from http import HTTPStatus
 
-from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from bot.service import Service
 from bot.settings.environment import reveal
 from bot.store import sign_ins
+from bot.web.way_back import own_page, page_of_request
+
+_TOO_MANY = (
+    f"Too many wrong passwords: the limit is {sign_ins.ATTEMPTS_PER_ADDRESS} from one address, and "
+    f"{sign_ins.ATTEMPTS_IN_ALL} in all. Try again in {sign_ins.WINDOW.seconds // 60} minutes."
+)
 
 
 def signing_key(service: Service) -> bytes:
@@ -25,7 +32,22 @@ def guard(service: Service) -> ResponseReturnValue | None:
     if "token" in session and service.database.query(sign_ins.is_live, session["token"]):
         return None
     session.pop("token", None)
+    session["back"], session["lost_a_form"] = page_of_request(), request.method == "POST"
     return redirect(url_for("access.sign_in"))
+
+
+def refuse_form(service: Service) -> ResponseReturnValue:
+    """For a form whose CSRF token is not this session's. Nearly always, the session has ended since it was loaded."""
+    if request.endpoint == "access.sign_in" and service.settings.admin_password:
+        problem = "This page had been open too long, or the browser keeps no cookies. Sign in again."
+        return _sign_in_page(problem), HTTPStatus.BAD_REQUEST
+    if instead := guard(service):
+        if request.endpoint == "access.sign_out":
+            session.clear()
+        return instead
+    words = "Nothing was changed, because that page is from before you last signed in. Reload it, and try again."
+    shown = render_template("problem.html", title="That page is out of date", words=words, back=page_of_request())
+    return shown, HTTPStatus.BAD_REQUEST
 
 
 def access_routes(service: Service) -> Blueprint:
@@ -37,19 +59,21 @@ def access_routes(service: Service) -> Blueprint:
         if not password:
             return render_template("shut.html"), HTTPStatus.FORBIDDEN
         if request.method != "POST":
-            return render_template("sign_in.html")
+            return _sign_in_page()
         address = request.remote_addr or ""
         # The attempt is counted before the password is looked at, so guessing in parallel gains nothing.
         if not service.database.commit(sign_ins.count_attempt, address):
-            problem = "Too many wrong passwords. Try again in 15 minutes."
-            return render_template("sign_in.html", problem=problem), HTTPStatus.TOO_MANY_REQUESTS
+            return _sign_in_page(_TOO_MANY), HTTPStatus.TOO_MANY_REQUESTS
         if not hmac.compare_digest(request.form.get("password", "").encode(), password.encode()):
-            return render_template("sign_in.html", problem="That is not the password."), HTTPStatus.UNAUTHORIZED
+            return _sign_in_page("That is not the password."), HTTPStatus.UNAUTHORIZED
         service.database.commit(sign_ins.clear_attempts, address)
+        back, lost_a_form = _back(), session.get("lost_a_form")
         _end_session(service)
         session.permanent = True
         session["token"] = service.database.commit(sign_ins.begin)
-        return redirect(url_for("pages.home"))
+        if lost_a_form:
+            flash("Your session had ended, so what you last sent was not carried out. Please do it again.")
+        return redirect(back or url_for("pages.home"))
 
     @routes.post("/logout")
     def sign_out() -> ResponseReturnValue:
@@ -57,6 +81,15 @@ def access_routes(service: Service) -> Blueprint:
         return redirect(url_for("access.sign_in"))
 
     return routes
+
+
+def _sign_in_page(problem: str | None = None) -> str:
+    return render_template("sign_in.html", problem=problem, back=_back(), hours=sign_ins.LIFETIME // timedelta(hours=1))
+
+
+def _back() -> str | None:
+    """The form's own comes first, since all tabs share the session's."""
+    return own_page(request.form.get("back") or session.get("back"))
 
 
 def _end_session(service: Service) -> None:

@@ -7,17 +7,19 @@ from flask import Flask, Response, render_template, request
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_wtf import CSRFProtect
+from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from bot.errors import UserError
 from bot.service import Service
 from bot.settings.environment import reveal
 from bot.store import sign_ins
-from bot.web.access import access_routes, signing_key
+from bot.web.access import access_routes, refuse_form, signing_key
 from bot.web.banner import add_banner
 from bot.web.filters import add_filters
 from bot.web.health import health_routes
 from bot.web.pages.routes import page_routes
+from bot.web.way_back import page_of_request
 from bot.web.webhook import webhook_routes
 
 MAX_FORM_BYTES = 2_000_000
@@ -65,6 +67,7 @@ def create_app(service: Service, wake: Callable[[], None] = lambda: None) -> Fla
         app.register_blueprint(routes)
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _explain)
+    app.register_error_handler(CSRFError, lambda _: refuse_form(service))
     return app
 
 
@@ -77,4 +80,9 @@ def _explain(error: HTTPException) -> ResponseReturnValue:
     status = error.code or HTTPStatus.INTERNAL_SERVER_ERROR
     if request.blueprint in ("webhook", "health"):
         return {"error": error.description}, status
-    return render_template("problem.html", error=error), status
+    title, words = error.name, error.description
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        title = "That is too much to send"
+        words = f"A form can hold {MAX_FORM_BYTES // 10**6} MB. Of a long log, send the part around the error."
+    back = page_of_request() if request.method == "POST" else None
+    return render_template("problem.html", title=title, words=words, back=back), status

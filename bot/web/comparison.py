@@ -36,7 +36,7 @@ class Side:
 class Comparison:
     report: Side
     match: Side
-    strength: str
+    strength: str | None
     is_likely: bool
     shared_error: str | None
     shared_terms: tuple[str, ...]
@@ -45,7 +45,7 @@ class Comparison:
 def compare(
     report: Issue,
     match: Issue,
-    confidence: float,
+    confidence: float | None,
     shared_error: str | None = None,
     shared_terms: Sequence[str] = (),
     *,
@@ -58,11 +58,11 @@ def compare(
     our_error = (shared_error and shared_root(ours, theirs)) or next(iter(ours), None)
     their_error = (shared_error and shared_root(theirs, ours)) or next(iter(theirs), None)
     thresholds = shipped_weights().thresholds
-    is_likely = confidence >= thresholds["balanced"]
+    is_likely = confidence is not None and confidence >= thresholds["balanced"]
     return Comparison(
         _side(report, our_error, boilerplate),
         _side(match, their_error, boilerplate),
-        strength_of(confidence, shares_an_error=bool(shared_error)),
+        None if confidence is None else strength_of(confidence, shares_an_error=bool(shared_error)),
         is_likely,
         _as_shown(shared_error) if shared_error else None,
         tuple(term for term in shared_terms if term == mask_secrets(term)),

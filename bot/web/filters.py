@@ -30,8 +30,8 @@ def add_filters(environment: Environment) -> None:
         plain_title=plain_title,
         ended=how_it_ended,
         inline=lambda markdown: Markup(_RENDERER.renderInline(markdown)),
-        title_of=title_of,
         issue_state=issue_state,
+        title_of=lambda issue: plain_title(title_of(issue)),
         state_of=state_of,
         what_fixed_it=what_fixed_it,
     )

@@ -108,8 +108,7 @@ class Model:
             self._groups = None
 
     def _is_named_by_a_correction(self, number: int) -> bool:
-        duplicates = self._groups[0].duplicates if self._groups else {}
-        return number in duplicates or number in duplicates.values()
+        return self._groups is not None and any(number in pair for pair in self._groups[0].marks)
 
     def remove(self, number: int) -> None:
         if entry := self.entries.get(number):
@@ -201,6 +200,7 @@ class Model:
             and corrections.distinct.isdisjoint([(duplicate, original), (original, duplicate)])
         }
         marks |= {pair: pair[0] in corrections.by_reporter for pair in corrections.duplicates.items()}
+        marks |= dict.fromkeys(sorted(corrections.also_confirmed), False)
         marks = {pair: is_own for pair, is_own in marks.items() if self.entries.keys() >= set(pair)}
         projects = [pair for pair, is_own in marks.items() if not is_own]
         grouped = {number for pair in projects for number in pair}

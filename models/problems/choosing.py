@@ -39,6 +39,7 @@ SENTENCE_TERMS, SAME_TITLE = 3, 0.8
 MOST_ASKED = 3
 
 TOO_WEAK = "it is not similar enough"
+WITHDRAWN = "someone said that it is not the same problem"
 TURNED_DOWN = "the second opinion is that it is another problem"
 
 
@@ -288,7 +289,7 @@ class Chooser:
 
     def _reason_to_leave_out(self, option: _Option, match: Match, listed: list[Match]) -> str | None:
         if any(each.number in self._withdrawn for each in option.reports):
-            return "someone said that it is not the same problem"
+            return WITHDRAWN
         if not self._is_strong(option):
             return TURNED_DOWN if self._opinion_of(option) is False else TOO_WEAK
         firsts = {match.number, option.reports[0].number} - {self._issue.number}

@@ -1,46 +1,89 @@
 """The Issues page: what seenit said on each issue, and a maintainer's choice about each match."""
 
+import math
+import re
 from http import HTTPStatus
 
-from flask import abort, flash, redirect, render_template, request, url_for
+from flask import abort, flash, get_template_attribute, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bot.service import Service
-from bot.store import answers, corrections, issues, jobs
+from bot.store import choices, issue_search, issues
 from bot.store.tables import Repository
+from bot.web.issue_cards import cards_for
 
 PAGE_SIZE = 25
+MAX_SEARCH_LENGTH = 200
+
+_CHOICES: dict[str, choices.Choice] = {"confirm": "duplicate", "reject": "distinct"}
+_NUMBER = re.compile(r"(#|https?://[^/]+/(?P<repository>[^/]+/[^/]+)/issues/)?(?P<number>[0-9]{1,9})(?:[/#?]\S*)?")
 
 
 def recent(service: Service, repository: Repository) -> ResponseReturnValue:
-    only_comments = request.args.get("show") == "comments"
+    search, only_comments = request.args.get("q", "").replace("\0", "").strip(), request.args.get("show") == "comments"
+    if len(search) > MAX_SEARCH_LENGTH:
+        abort(HTTPStatus.BAD_REQUEST, f"A search can have {MAX_SEARCH_LENGTH} characters. Look up takes a whole log.")
+    if (number := _number_in(search, repository)) and service.knowledge(repository).thread(number):
+        return redirect(url_for(".one_issue", repository_id=repository.id, number=number))
     page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
     start = (page - 1) * PAGE_SIZE
-    with service.database.read() as session:
-        found = answers.newest(session, repository.id, start, PAGE_SIZE + 1, with_body=only_comments)
-        threads = {i.number: i for i in issues.threads(session, repository.id, [answer.number for answer in found])}
-    rows = [(threads[a.number], a, answers.verdict_of(a)) for a in found[:PAGE_SIZE] if a.number in threads]
+    found = service.database.query(
+        issue_search.search, repository.id, search.split(), start, PAGE_SIZE, with_comment=only_comments
+    )
+    view = {"q": search or None, "show": "comments" if only_comments else None}
+    if page > (pages := max(math.ceil(found.total / PAGE_SIZE), 1)):
+        return redirect(_list_address(repository, view | {"page": str(pages)}))
     return render_template(
         "recent.html",
         repository=repository,
-        rows=rows,
-        corrections=service.knowledge(repository).corrections(),
-        only_comments=only_comments,
+        cards=cards_for(service, repository, found.numbers),
+        total=found.total,
+        start=start,
+        missing=number,
+        view=view,
         page=page,
-        has_more=len(found) > PAGE_SIZE,
+        pages=pages,
+        longest_search=MAX_SEARCH_LENGTH,
     )
 
 
+def one_issue(service: Service, repository: Repository, number: int) -> ResponseReturnValue:
+    cards = cards_for(service, repository, [number]) or abort(HTTPStatus.NOT_FOUND, f"No issue #{number} is stored.")
+    return render_template("issue.html", repository=repository, card=cards[0], longest_search=MAX_SEARCH_LENGTH)
+
+
 def judge(service: Service, repository: Repository, number: int, match: int) -> ResponseReturnValue:
-    choice = request.form.get("choice")
+    outcome = _carry_out(service, repository, number, match)
+    view = {name: request.form.get(name) or None for name in ("page", "show", "q", "alone")}
+    if request.headers.get("X-In-Place"):
+        card = cards_for(service, repository, [number])[0]
+        return str(get_template_attribute("issue_card.html", "issue_card")(card, repository, view, outcome))
+    flash(outcome)
+    if view["alone"]:
+        return redirect(url_for(".one_issue", repository_id=repository.id, number=number))
+    return redirect(f"{_list_address(repository, view)}#issue-{number}")
+
+
+def _carry_out(service: Service, repository: Repository, number: int, match: int) -> str:
+    """Says what happened."""
+    choice = request.form.get("choice", "")
     with service.database.write() as session:
         is_known = len(issues.threads(session, repository.id, [number, match])) == 2
-        if choice not in ("confirm", "reject") or not is_known:
+        if choice not in (*_CHOICES, "undo") or not is_known:
             abort(HTTPStatus.BAD_REQUEST, "That is not a choice about two stored issues.")
-        kind: corrections.Kind = "duplicate" if choice == "confirm" else "distinct"
-        corrections.record(session, repository.id, kind, number, match, "the pages")
-        jobs.add(session, "issue", repository, number)
-    flash(f"#{number} is recorded as {'a duplicate of' if choice == 'confirm' else 'different from'} #{match}.")
-    page, show = request.form.get("page", 1, int), request.form.get("show") or None
-    anchor = f"issue-{number}"
-    return redirect(url_for(".recent", repository_id=repository.id, page=page, show=show, _anchor=anchor))
+        if choice != "undo":
+            choices.choose(session, repository, _CHOICES[choice], number, match)
+            return f"#{number} is recorded as {'a duplicate of' if choice == 'confirm' else 'different from'} #{match}."
+        if choices.undo(session, repository, number, match, request.form.get("undoes")):
+            return f"The choice about #{number} and #{match} is undone."
+        return f"Nothing was undone: the choice about #{number} and #{match} has changed since this page was loaded."
+
+
+def _number_in(search: str, repository: Repository) -> int | None:
+    found = _NUMBER.fullmatch(search)
+    is_ours = found and (found["repository"] or repository.name).lower() == repository.name_key
+    return int(found["number"]) if found and is_ours else None
+
+
+def _list_address(repository: Repository, view: dict[str, str | None]) -> str:
+    return url_for(".recent", repository_id=repository.id, page=view["page"], show=view["show"], q=view["q"])

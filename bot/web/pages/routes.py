@@ -17,6 +17,7 @@ View = Callable[..., ResponseReturnValue]
 _ID = "<int(max=2147483647):"
 _ROUTES: list[tuple[str, str, View]] = [
     ("GET", "/", issues_page.recent),
+    ("GET", f"/issues/{_ID}number>", issues_page.one_issue),
     ("POST", f"/issues/{_ID}number>/matches/{_ID}match>", issues_page.judge),
     ("GET", "/errors", errors.errors),
     ("GET POST", "/check", look_up.check),

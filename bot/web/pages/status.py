@@ -1,19 +1,41 @@
 """The Status page."""
 
+from typing import NamedTuple
+
 from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from bot.answering.rulings import explain_threshold
 from bot.answering.second_opinion.health import health_of
 from bot.service import Service
-from bot.store import answers, issues, jobs, versions
-from bot.store.tables import Repository
+from bot.store import Session, answers, choices, issues, jobs, pacing, versions
+from bot.store.tables import Job, Repository
+
+JOBS_SHOWN = 50
+
+_WORK = {
+    "issue": "Answering",
+    "delivery": "Reading a webhook",
+    "sync": "Syncing with GitHub",
+    "retrain": "Retraining the model",
+    "reactions": "Reading reactions",
+    "follow": "Keeping comments up to date",
+}
+
+
+class Trouble(NamedTuple):
+    job: Job
+    work: str
+    number: int | None = None
+    title: str | None = None
 
 
 def status(service: Service, repository: Repository) -> ResponseReturnValue:
     reviewer, cap = service.reviewer, service.settings.reviewer_cap
     health = health_of(service.database, cap) if reviewer else None
     with service.database.read() as session:
+        failed = jobs.in_trouble(session, repository.id)
+        retried, parked = ([job for job in failed if job.state == state] for state in ("pending", "parked"))
         return render_template(
             "status.html",
             reviewer=reviewer,
@@ -21,12 +43,17 @@ def status(service: Service, repository: Repository) -> ResponseReturnValue:
             threshold=explain_threshold(service.knowledge(repository).rulings(), repository.config.eagerness),
             repository=repository,
             config=repository.config,
-            is_dry=service.settings.dry_run or not service.has_credentials,
+            dry_because=_dry_because(service, repository),
             stored=issues.count(session, repository.id),
             record=answers.live_record(session, repository.id),
+            chosen=choices.totals(session, repository.id),
             ended_pins=sorted(service.knowledge(repository).corrections().ended_pins),
             models=versions.listed(session, repository.id),
-            parked=[job for job in jobs.parked(session) if job.repository_id in (None, repository.id)],
+            paused_until=pacing.paused_until(session, repository.account),
+            retried=[_described(session, job) for job in retried[:JOBS_SHOWN]],
+            retried_in_all=len(retried),
+            parked=[_described(session, job) for job in parked[:JOBS_SHOWN]],
+            parked_in_all=len(parked),
         )
 
 
@@ -34,3 +61,25 @@ def retry(service: Service, repository: Repository, job_id: int) -> ResponseRetu
     service.database.commit(jobs.retry, job_id)
     flash("The job is back in the queue.")
     return redirect(url_for(".status", repository_id=repository.id))
+
+
+def _dry_because(service: Service, repository: Repository) -> str | None:
+    reasons = {
+        "SEENIT_DRY_RUN is set": service.settings.dry_run,
+        "there are no GitHub credentials": not service.has_credentials,
+        "the settings file says so": repository.config.mode == "dry-run",
+    }
+    return next((why for why, holds in reasons.items() if holds and repository.config.mode != "off"), None)
+
+
+def _described(session: Session, job: Job) -> Trouble:
+    work = _WORK.get(job.kind, job.kind)
+    if job.kind == "delivery":
+        body = job.payload.get("body", {})
+        issue, name = body.get("issue") or {}, (body.get("repository") or {}).get("full_name")
+        work += f" from {name}" if name else ""
+        return Trouble(job, f"{work} about", issue.get("number"), issue.get("title")) if issue else Trouble(job, work)
+    if (number := job.payload.get("number")) is None or job.repository_id is None:
+        return Trouble(job, work)
+    stored = issues.threads(session, job.repository_id, [number])
+    return Trouble(job, work, number, stored[0].title if stored else None)

@@ -7,16 +7,24 @@ from sqlalchemy import update
 from bot.clock import now
 from bot.store.sign_ins import ATTEMPTS_PER_ADDRESS, LIFETIME
 from bot.store.tables import SignIn
+from bot.web.app import MAX_FORM_BYTES
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, eventually
 
 PASSWORD = "a fictional password"
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-PAGES = ["/", "/r/1/", "/r/1/errors", "/r/1/check", "/r/1/status"]
+PAGES = ["/", "/r/1/", "/r/1/issues/7", "/r/1/errors", "/r/1/check", "/r/1/status"]
+
+
+def token_in(response):
+    return re.search(r'name="csrf_token" value="([^"]+)"', response.text)[1]
+
+
+def send_password(client, password, **fields):
+    return client.post("/login", data={"password": password, "csrf_token": token_in(client.get("/login")), **fields})
 
 
 def sign_in(client, password):
-    token = re.search(r'name="csrf_token" value="([^"]+)"', client.get("/login").text)[1]
-    return client.post("/login", data={"password": password, "csrf_token": token}).status_code
+    return send_password(client, password).status_code
 
 
 @pytest.mark.parametrize("path", [*PAGES, "/login"])
@@ -64,6 +72,56 @@ def test_use_does_not_prolong_a_session(make_bot):
     assert web.client.get("/r/1/").location == "/login"
 
 
+@pytest.mark.usefixtures("bot")
+@pytest.mark.parametrize("ending", ["expires", "loses its cookie"])
+def test_an_ended_session_leads_to_sign_in_and_back(make_bot, ending):
+    web = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)
+    client, address = web.client, "/r/1/?q=watch+limit&page=1"
+    client.get(address)
+    assert send_password(client, PASSWORD).location == address
+    form = {"choice": "reject", "csrf_token": token_in(client.get(address))}
+    if ending == "expires":
+        web.service.database.commit(lambda session: session.execute(update(SignIn).values(at=now() - LIFETIME)))
+    else:
+        client.delete_cookie("seenit")
+    refused = client.post("/r/1/issues/7/matches/3", data=form, headers={"Referer": f"http://localhost{address}"})
+    assert refused.location == "/login"
+    assert send_password(client, PASSWORD).location == address
+    assert "was not carried out" in client.get(address).text
+    assert not web.service.knowledge(web.repository()).corrections().distinct
+
+    from_an_old_tab = client.post("/r/1/issues/7/matches/3", data=form).text
+    assert ("Reload it" in from_an_old_tab, "CSRF" in from_an_old_tab) == (True, False)
+    client.delete_cookie("seenit")
+    assert client.post("/logout", data=form).location == "/login"
+    assert "Sign in again" in client.post("/login", data=form | {"password": PASSWORD}).text
+
+
+@pytest.mark.usefixtures("bot")
+def test_signing_in_leads_only_to_one_of_the_pages(make_bot):
+    client = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client
+    for back in (
+        "https://a.example",
+        "//a.example/x",
+        "/\\a.example",
+        "javascript:1",
+        "http://[",
+        "/logout",
+        "/healthz",
+    ):
+        assert send_password(client, PASSWORD, back=back).location == "/"
+    assert send_password(client, PASSWORD, back="https://a.example/r/1/status").location == "/r/1/status"
+
+
+@pytest.mark.usefixtures("bot")
+def test_limits_are_named(make_bot):
+    client = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client
+    sign_in(client, PASSWORD)
+    too_large = client.post("/r/1/check", data={"text": "x" * MAX_FORM_BYTES})
+    assert (too_large.status_code, "2 MB" in too_large.text, 'href="/r/1/check"' in too_large.text) == (413, True, True)
+    assert "200 characters" in client.get(f"/r/1/?q={'x' * 201}").text
+
+
 def test_attempts_are_limited_across_processes(make_bot):
     for _ in range(ATTEMPTS_PER_ADDRESS):
         assert sign_in(make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client, "wrong") == 401
@@ -74,7 +132,7 @@ def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, brows
     bot.send(repo.edit(3, title=HOSTILE), repo.open(*UNRELATED_REPORT))
     number = bot.send(repo.open(HOSTILE + "x" * 150, WATCHER_REPORT[1]))
     server = start("seenit serve", SEENIT_ADMIN_PASSWORD=PASSWORD).until_listening()
-    page, trouble = browser.new_page(viewport={"width": 360, "height": 740}, color_scheme="dark"), []
+    page, trouble = browser.new_page(viewport={"width": 320, "height": 740}, color_scheme="dark"), []
     page.on("dialog", trouble.append)
     page.on("console", lambda message: message.type == "error" and trouble.append(message))
     page.on("request", lambda request: request.url.startswith(server.url) or trouble.append(request))
@@ -86,10 +144,8 @@ def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, brows
     expect(page.locator("#issue-13")).to_contain_text("Silent")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(15, 19, 25)"
 
-    page.locator(f"#issue-{number} summary").press("Enter")
-    for _ in range(3):  # the match's link, Confirm, Reject
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    page.keyboard.press("j")
+    page.keyboard.press("r")
     expect(page.get_by_role("status")).to_contain_text("different from #3")
     eventually(lambda: repo.answer(number) is None)
 
@@ -105,7 +161,7 @@ def test_a_maintainer_on_a_phone_in_the_dark_by_keyboard(bot, repo, start, brows
 
     for path in PAGES:
         page.goto(server.url + path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
     expect(page.locator(".figures")).to_contain_text("Rejected1")
     assert trouble == []
 
