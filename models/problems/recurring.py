@@ -143,7 +143,8 @@ def _wordings(typical: Entry, reports: Reports, model: Model, threads: Threads) 
     compared = sorted(by_author.values() if len(by_author) > 1 else sharing, key=_filed, reverse=True)
     texts = []
     for issue in filter(None, (threads(entry.number) for entry in compared[:WORDINGS_COMPARED])):
-        issue = with_later_logs(issue, model.errors_in)
+        if model.entries[issue.number].later_errors:  # else a later log may show an error that is not the problem's
+            issue = with_later_logs(issue, model.errors_in)
         if errors := model.errors_in(issue.title, issue.body):
             texts.append(mask_secrets((shared_root(errors, typical.known_errors) or errors[0]).text))
     return texts

@@ -80,12 +80,19 @@ def _sighting(entry: Entry, errors: Sequence[Error], message: Error) -> Sighting
         return None
     root = entry.known_errors[0]
     # The paste's own root only: a warning further down is not what it asks about.
-    if shared := shared_root(errors[:1], entry.known_errors) or shared_root([message], entry.known_errors):
+    shared = shared_root(errors[:1], entry.known_errors) or shared_root([message], entry.known_errors)
+    if shared and _has_its_symbols(entry, shared):
         if not same_error(shared, root):
             return Sighting(entry, shared, Likeness.FURTHER_DOWN)
         is_verbatim = root.chain in (shared.chain, message.chain) and root.names == shared.names
         return Sighting(entry, shared, Likeness.SAME_WORDS if is_verbatim else Likeness.SAME_ERROR)
     return Sighting(entry, message, Likeness.PART) if _is_part_of(message, root) else None
+
+
+def _has_its_symbols(entry: Entry, error: Error) -> bool:
+    """With no story to go by, "X was not declared" is not "Y was not declared", even if Y was masked."""
+    theirs = {word for each in entry.known_errors for word in (*each.chain.split(), *each.names)}
+    return all(word in theirs for word in error.root.split() if "_" in word)
 
 
 def _is_part_of(message: Error, error: Error) -> bool:

@@ -132,3 +132,13 @@ def test_each_error_of_a_real_tracker_leads_back_to_its_problem(web, page, seeni
         assert lead in page.locator("#result .comment li > a:first-child").all_inner_texts()
         assert fits_when_unfolded(page)
         assert not re.search(r"\]\(http|\*\*\w", page.locator("#result").inner_text())
+
+
+def test_a_problem_is_listed_by_its_own_error_and_not_by_a_later_log(repo, web, seenit):
+    for name, days_ago in (("ann", 30), ("bob", 20)):
+        lead = report(repo, name, days_ago)
+        repo.say(lead, "```\nError: spell checker dictionary is locked by another process\n```", name, days_ago=19)
+    web.sync()
+    row = next(row for row in map(json.loads, seenit("errors", "--json").stdout.splitlines()) if lead in row["issues"])
+    assert ERROR in row["text"]
+    assert checked(seenit, row["text"]) == [row["lead"]]
