@@ -14,7 +14,8 @@ _FUNCTIONS = {
     "demo": ("demo",),
     "backtest": ("backtest",),
     "ingest": ("import_", "sync", "train"),
-    "queries": ("check", "errors", "workarounds"),
+    "check": ("check",),
+    "queries": ("errors", "workarounds"),
     "hosting": ("setup", "doctor", "serve", "action", "worker", "beat"),
     "maintenance": ("migrate", "models", "jobs", "forget", "config"),
 }

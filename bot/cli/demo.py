@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from bot.cli.queries import show_answer
+from bot.cli.check import show_answer
 from bot.cli.terminal import say
 from bot.hosting.demo import run_demo
 from bot.hosting.processes import listen, port_of

@@ -72,6 +72,33 @@ def test_check_takes_a_pasted_log(seenit, encoding):
 
 
 @pytest.mark.usefixtures("imported")
+def test_check_takes_a_stored_issue(seenit, export, tmp_path, monkeypatch):
+    (exported,) = (row for row in rows(seenit("check", export, "--json")) if row["number"] == 7)
+    assert rows(seenit("check", 7, "--json")) == rows(seenit("check", "#7", "--json")) == [exported]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "7").write_text(WATCHER_ERROR)
+    assert rows(seenit("check", 7, "--json"))[0]["number"] == 0
+    seenit("import", export, "--repo", "example/other")
+    for address in ("https://git.example.com/Example/Teapot/issues/7#issuecomment-1", "example/teapot#7"):
+        assert rows(seenit("check", address, "--json")) == [exported]
+
+
+@pytest.mark.usefixtures("imported")
+def test_check_names_what_is_not_stored(seenit):
+    for arguments, message in {
+        "999": "no stored issue 999",
+        "9" * 25: "no stored issue",
+        "https://github.com/example/other/issues/7": "example/other is not stored",
+        "https://github.com/example/teapot/pull/7": "is a pull request",
+        "https://github.com/example/teapot": "not an issue's address",
+        "https://github.com/example/teapot/issues/7": "is on git.example.com",
+        "example/teapot#7 --repo example/other": "leave --repo out",
+        "missing.log": "No such file",
+    }.items():
+        assert message in seenit("check", *arguments.split(), fails=True).stderr
+
+
+@pytest.mark.usefixtures("imported")
 def test_errors_and_workarounds(seenit):
     assert [row["issues"] for row in rows(seenit("errors", "--json"))] == [[9, 11], [3, 7]]
     assert seenit("errors", "--markdown").stdout.count("\n`Error: starting") == 2

@@ -1,0 +1,50 @@
+"""The rows that `--json` writes. docs/cli.md lists their keys, and scripts depend on them."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from models.problems.recurring import RecurringError
+from models.secrets import mask_secrets
+from models.verdict import Match, Verdict, Workaround
+
+
+def verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
+    return {
+        "number": verdict.number,
+        "errors": [{"text": text} for text in verdict.errors],
+        "matches": list(map(_match_json, verdict.matches)),
+        "workarounds": list(map(workaround_json, verdict.workarounds)),
+        "comment": comment,
+        "silence": None if comment else verdict.silence,
+    }
+
+
+def _match_json(match: Match) -> dict[str, Any]:
+    keys = ("number", "url", "title", "same_error", "outcome", "left_out", "earlier_reporters", "may_be_regression")
+    fix = asdict(match.fix) if match.fix else None
+    return _attributes(match, keys) | {"confidence": round(match.confidence, 4), "fix": fix}
+
+
+def error_json(error: RecurringError) -> dict[str, Any]:
+    return {
+        "text": error.text,
+        "count": len(error.issues),
+        "first_seen": error.first_seen.isoformat(),
+        "last_seen": error.last_seen.isoformat(),
+        "issues": [issue.number for issue in error.issues],
+        "workarounds": [workaround_json(error.workaround)] if error.workaround else [],
+        "lead": error.lead.entry.number,
+        "title": mask_secrets(error.lead.entry.title),
+        "outcome": error.lead.entry.outcome,
+        "fix": asdict(error.fix) if error.fix else None,
+        "may_be_regression": error.lead.regression_of is not None,
+    }
+
+
+def workaround_json(found: Workaround) -> dict[str, Any]:
+    return _attributes(found, ("url", "text", "confirmed", "failed", "caution", "unchecked"))
+
+
+def _attributes(record: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
