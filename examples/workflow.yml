@@ -3,7 +3,7 @@ name: seenit
 
 on:
   issues:
-    types: [opened, edited]
+    types: [opened, edited] # add `labeled` if your settings have only_labels
   issue_comment:
     types: [created, edited]
   schedule:
@@ -21,7 +21,8 @@ jobs:
     if: >-
       !github.event.issue.pull_request &&
       (github.event_name != 'issue_comment' || github.event.action == 'edited' ||
-      github.event.comment.user.id == github.event.issue.user.id || contains(github.event.comment.body, '/'))
+      github.event.comment.user.id == github.event.issue.user.id ||
+      contains(github.event.comment.body, '/') || contains(github.event.comment.body, '@seenit'))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     # Runs on one issue take turns, so that two can never both post.

@@ -67,8 +67,8 @@ def _claims(issue: Issue) -> Iterator[tuple[Post, Claim]]:
     for post, text in texts:
         if _CUE_NEAR_REFERENCE.search(text.lower()):
             for sentence in sentences(text, issue.url):
-                # A slash command counts only once the bot has checked who gave it.
-                if not sentence.startswith("/"):
+                # A command counts only once the bot has checked who gave it.
+                if not sentence.lower().startswith(("/", "@seenit")):
                     yield from ((post, claim) for claim in claims_in(sentence) if claim.other != issue.number)
 
 

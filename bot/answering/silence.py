@@ -4,9 +4,11 @@ import re
 
 from bot.answering.context import Context
 from bot.clock import now
+from bot.ingest.addressing import is_for_a_bot
 from bot.store.answer_states import State
 from bot.store.answers import MAX_AGE
 from bot.store.tables import Answer
+from models.errors.patterns import TimedPatterns
 from models.workarounds import find_workarounds
 from training_data.links import cited_issues
 from training_data.people import is_bot
@@ -20,6 +22,8 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
     ignore, asks_again = context.repository.config.ignore, is_asking_again(issue, answer)
     is_unreadable = context.may_explain and context.dry_because  # then the draft is worth having
     obeys_only = context.repository.config.mode == "commands-only" and not is_unreadable
+    labels, wanted = {label.casefold() for label in issue.labels}, context.repository.config.only_labels
+    is_answered = any(_is_an_answer(context, comment, issue) for comment in issue.comments)
     reasons = {
         "the settings file has a mistake": obeys_only and context.repository.settings_text is None,
         "the mode is commands-only": obeys_only,
@@ -28,9 +32,11 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
         "a bot filed it": is_bot(issue),
         "a maintainer has already pointed to the answer": bool(answer.new_error_at) and not asks_again,
         "the issue is over two days old": not asks_again and now() - issue.created_at > MAX_AGE,
-        "a maintainer has already answered": not asks_again and any(_is_an_answer(c, issue) for c in issue.comments),
+        "a maintainer has already answered": not asks_again and is_answered,
         "the settings ignore its author": issue.author.casefold() in ignore.authors,
-        "the settings ignore one of its labels": any(label.casefold() in ignore.labels for label in issue.labels),
+        "the settings ignore one of its labels": not labels.isdisjoint(ignore.labels),
+        "the settings ignore its title": TimedPatterns(ignore.titles).search(issue.title),
+        "it has none of the labels in only_labels": wanted and labels.isdisjoint(wanted),
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
         return reason
@@ -53,7 +59,9 @@ def is_asking_again(issue: Issue, answer: Answer) -> bool:
     )
 
 
-def _is_an_answer(comment: Comment, issue: Issue) -> bool:
+def _is_an_answer(context: Context, comment: Comment, issue: Issue) -> bool:
     """A maintainer who only gives commands, to this bot or another, has told the reporter nothing."""
-    has_words = any(line.strip() and not line.startswith("/") for line in comment.body.splitlines())
-    return comment.by_maintainer and comment.author != issue.author and has_words and not is_bot(comment)
+    if not comment.by_maintainer or comment.author == issue.author or is_bot(comment):
+        return False
+    app_name = context.remote.app_name if "@" in comment.body else None
+    return any(line.strip() and not is_for_a_bot(line, app_name) for line in comment.body.splitlines())

@@ -35,9 +35,10 @@ def status(context: Context, call: Call) -> str:
         record, stored = answers.live_record(session, repository.id), issues.count(session, repository.id)
         raised = alerts.shown(session, repository.id)
     age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
+    mode = f"dry run (because {context.dry_because})" if context.dry_because else config.mode
     lines = [
         *_alert_lines(raised),
-        f"Mode: {config.mode}, {config.eagerness}.",
+        f"Mode: {mode}, {config.eagerness}.",
         f"Model: {age}. Issues stored: {stored:,}.",
         f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
         f"{record.rejected} rejected.",

@@ -1,26 +1,31 @@
 """/duplicate, /not-duplicate and /similar."""
 
-import re
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 
 from bot.answering.context import Context
 from bot.answering.posting import answer_issue
 from bot.commands.registry import Call, Refusal, command
+from bot.commands.targets import is_bare, named_first, original_in, perhaps_named
 from bot.github.errors import Gone, IsPullRequest, Moved, NotFound
 from bot.github.roles import Role
 from bot.ingest.marker import read_marker
-from bot.store import answers, corrections
+from bot.store import answers, corrections, given_commands
 from bot.store.answer_states import State, Transition
 from models.safe_markdown import inline_text
 from training_data.links import cited_issues
+from training_data.people import is_bot
 from training_data.records import Issue
 
 
-@command("duplicate", "#N", Role.TRIAGE, reporter_too=True, corrects=True)
+@command("duplicate", "[#N]", Role.TRIAGE, reporter_too=True, corrects=True)
 def duplicate(context: Context, call: Call) -> None:
-    """Closes this issue as a duplicate of that one. Takes its address too."""
+    """Closes this issue as a duplicate of that one, or of the one match that seenit lists. Takes an address too."""
     issue, given = call.issue, call.given
-    number = _number_in(call, "`/duplicate #12`")
+    number = _only_match(context, call) if is_bare(given.argument) else original_in(given.argument, issue.url)
+    if _named_in_same_comment(context, call) - {number}:
+        raise Refusal("Nothing was closed, since that comment names several originals. Name one issue.")
     if number == issue.number:
         raise Refusal("An issue cannot be a duplicate of itself. Name the other one, as in `/duplicate #12`.")
     if given.quiet and issue.is_open:
@@ -30,6 +35,7 @@ def duplicate(context: Context, call: Call) -> None:
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
     closes = issue.is_open and call.may_write
     by_reporter = given.author.casefold() == issue.author.casefold() and not issue.by_maintainer
+    by_reporter = by_reporter and given.author.casefold() not in context.repository.config.triagers
     by_reporter = by_reporter and not context.mirror.learn_roles([issue.author])  # which can only be a promotion
     with context.database.write() as session:
         # If an attempt died after closing, the earlier record already says who closed it.
@@ -47,7 +53,6 @@ def duplicate(context: Context, call: Call) -> None:
 def not_duplicate(context: Context, call: Call) -> None:
     """Withdraws that match, or all, for good. Undoes a `/duplicate`, and reopens the issue if seenit closed it."""
     issue, given = call.issue, call.given
-    named = {_number_in(call, "`/not-duplicate #12`")} if re.search(r"\d", given.argument) else None
     marked = context.database.query(corrections.find, given.repository_id, "duplicate", issue.number)
     posted = read_marker(call.answer.posted_body or call.answer.body)
     claimed = {
@@ -55,11 +60,15 @@ def not_duplicate(context: Context, call: Call) -> None:
         *(int(row.target) for row in marked),
         *(original for duplicate, original in context.knowledge.marks() if duplicate == issue.number),
     }
+    known, named = {*claimed, *call.answer.ever_listed}, named_first(given.argument, issue.url)
     if not given.quiet and not (named or claimed or posted):
         raise Refusal("Nothing is listed or marked as a duplicate here, so there is nothing to withdraw.")
-    if named and not given.quiet and named.isdisjoint({*claimed, *call.answer.ever_listed}):
+    if not given.quiet and (unknown := named - known):
         listed = ", ".join(f"`#{number}`" for number in sorted(claimed)) or "none"
-        raise Refusal(f"`#{min(named)}` is not listed or marked here. These are: {listed}.")
+        raise Refusal(f"`#{min(unknown)}` is not listed or marked here. These are: {listed}.")
+    # An explanation may cite other issues too. In a replay, a comment that is still there has lost the ones it meant.
+    cited = perhaps_named(given.argument, issue.url) - {issue.number}
+    named = named or (cited if given.quiet and posted else cited & known)
     withdrawn = named or claimed
     if call.may_write and any(row.closed_the_issue and int(row.target) in withdrawn for row in marked):
         context.remote.reopen(issue.number)
@@ -81,16 +90,40 @@ def similar(context: Context, call: Call) -> str | None:
     return None if answer.body else f"Nothing to show: {inline_text(answer.silence or '')}."
 
 
-def _number_in(call: Call, example: str) -> int:
-    words = re.sub(r"^of\s+", "", call.given.argument, flags=re.IGNORECASE).strip()
-    if words.lower().startswith("close"):
-        raise Refusal("Nothing was closed. To close reports of this issue, write `/duplicates`, with an s.")
-    if "/pull/" in words:
-        raise Refusal(f"That is a pull request. Name an issue, as in {example}.")
-    numbers = cited_issues(f"#{words}" if words[:1].isdecimal() else words, call.issue.url)
-    if len(numbers) != 1:
-        raise Refusal(f"Name one issue of this repository by its number or its address, as in {example}.")
-    return numbers.pop()
+def _only_match(context: Context, call: Call) -> int:
+    """What a bare /duplicate means, if its author can have had nothing else in mind."""
+    issue, given, comment_id = call.issue, call.given, call.answer.comment_id
+    posted = read_marker(call.answer.posted_body)
+    advice = "Name one issue, as in `/duplicate #12`."
+    if not (posted and posted.matches and comment_id and comment_id < given.comment_id):
+        raise Refusal(f"Nothing was closed, since seenit lists no match above. {advice}")
+    if len(posted.matches) > 1:
+        choices = " or ".join(f"`/duplicate #{number}`" for number in posted.matches)
+        raise Refusal(f"Nothing was closed, since several matches are listed. Name one issue: {choices}.")
+    (number,) = posted.matches
+    thread = context.remote.comments(issue.number) if call.may_write else issue.comments
+    since = [each for each in thread if comment_id < each.id <= given.comment_id and not (each.is_own or is_bot(each))]
+    distinct = context.database.query(corrections.find, given.repository_id, "distinct", issue.number)
+    in_play = {number}.union(*(cited_issues(each.body, issue.url) for each in since))
+    if in_play - {issue.number, *(int(row.target) for row in distinct)} != {number}:
+        raise Refusal(f"Nothing was closed, since that match was withdrawn or another issue was cited. {advice}")
+    # GitHub's clock has whole seconds. An edit within the command's own is taken to have come first.
+    read_by = given.given_at + timedelta(seconds=1)
+    if issue.is_open and any(each.id == comment_id and each.updated_at > read_by for each in thread):
+        raise Refusal(f"Nothing was closed, since seenit's comment has changed after your command. {advice}")
+    if given.quiet and (issue.state_reason != "duplicate" or issue.duplicate_of not in (None, number)):
+        raise Refusal(advice)  # it was refused at the time
+    return number
+
+
+def _named_in_same_comment(context: Context, call: Call) -> set[int]:
+    """By every /duplicate that was written, or edited in, together with this one."""
+    given, numbers = call.given, set()
+    together = {"comment_id": given.comment_id, "given_at": given.given_at, "name": given.name}
+    for each in context.database.query(given_commands.find, given.repository_id, **together):
+        with suppress(Refusal):
+            numbers.add(original_in(each.argument, call.issue.url))
+    return numbers
 
 
 def _fetch(context: Context, number: int) -> Issue | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal, command
+from bot.commands.targets import is_bare, without_courtesy
 from bot.github.errors import Gone, IsPullRequest, Moved, NotFound
 from bot.github.roles import Role
 from bot.store import corrections
@@ -49,14 +50,14 @@ def duplicates(context: Context, call: Call) -> str | None:
     """Lists the open reports of the problem that this issue leads. `close` closes listed ones as its duplicates."""
     if not call.may_write:
         return None
-    if not call.given.argument.strip():
+    if is_bare(call.given.argument.rstrip("?")):
         return _list(context, call.issue)
     return _close(context, call, numbers_to_close(call.given.argument))
 
 
 def numbers_to_close(argument: str) -> list[int] | None:
     """None for all that were listed. Anything unclear is refused."""
-    match [word for word in argument.lower().removesuffix(".").replace(",", " ").split() if word != "and"]:
+    match [word for word in without_courtesy(argument).rstrip(".! ").replace(",", " ").split() if word != "and"]:
         case ["close", "all"]:
             return None
         case ["close", *words] if words and all(map(_NUMBER.fullmatch, words)):

@@ -1,4 +1,4 @@
-"""Finds slash commands in a comment. One counts at the start of a line, and not in code, a quote or an HTML comment."""
+"""Finds the commands in a comment. One counts at the start of a line, and not in code, a quote or an HTML comment."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -6,11 +6,25 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-MAX_COMMANDS = 10
+from bot.ingest.addressing import is_copied_from_footer, mention_pattern
 
-_COMMAND = re.compile(r" {0,3}/(seenit[ \t]+\S+|[a-z-]+)(?:[ \t]+(.*))?", re.IGNORECASE)
-_NEGATION = re.compile(r"^/not[ _-]?(?:a[ _-])?(duplicate|workaround)\b", re.IGNORECASE)  # as people retype it
-_SLASH_LINE = re.compile(r"^( {0,3})/(?=[A-Za-z])", re.MULTILINE)
+MAX_COMMANDS = 10
+UNCLEAR_PIN = "@workaround"  # in place of a name, for what may be only a remark: "@seenit workaround did not help"
+
+# A name may end in punctuation, but not as "/duplicate.txt" and "/duplicate/a" do.
+_NAME_ENDS = r"(?:[.,;:!…]*(?:\s+|$|(?=[#?(–—]))|[:,](?=\w))"
+_COMMAND = re.compile(rf"(?P<name>[a-z-]+){_NAME_ENDS}(?P<argument>.*)", re.IGNORECASE)
+_AFTER_SEENIT = r"(?:[\s,:]+(?:please\s+)?|[.!?]*$)"
+_SPELLINGS = {
+    name: re.compile(rf"{pattern}(?![\w-])", re.IGNORECASE)
+    for name, pattern in {
+        "duplicate": r"dup(?:e|licate)?(?:[_-]?of)?",
+        "duplicates": r"dupe?s",
+        "not-duplicate": r"no[tn][ _‐‑–-]?(?:a[ _-]?)?dup(?:e|licate)?s?(?:[_-]of)?",
+        "workaround": r"work[ _-]around",
+        "not-workaround": r"not[ _‐‑–-]?(?:a[ _-]?)?work[ _-]?around",
+    }.items()
+}
 _TAG = re.compile("\ue000(\\d{1,9})\ue001")
 _PARSER = MarkdownIt("commonmark").disable("entity")  # or a comment could forge a _TAG with HTML entities
 
@@ -21,25 +35,52 @@ class Invocation(NamedTuple):
     below: str  # the lines under it, up to the next command
 
 
-def find_commands(body: str, names: Collection[str]) -> list[Invocation]:
+def find_commands(body: str, names: Collection[str], app_name: str | None = None) -> list[Invocation]:
     """Those among `names`, and anything else that starts with /seenit."""
-    if not _SLASH_LINE.search(body.replace("\r", "\n")):
+    body, mention = body.removeprefix("\ufeff"), mention_pattern(app_name)
+    if is_copied_from_footer(body):
+        return [Invocation("not-duplicate", "", "")]
+    opening = re.compile(rf"^ {{0,3}}(?=/[A-Za-z]|{mention})", re.MULTILINE)
+    if not opening.search(body.replace("\r", "\n")):
         return []
-    lines = re.split(r"\r\n?|\n", body.removeprefix("\ufeff"))
-    starts = list(_lines_that_open_with_a_slash(lines))
+    lines = re.split(r"\r\n?|\n", body)
+    starts = list(_lines_that_open_with(opening, lines))
     found = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        if command := _COMMAND.fullmatch(_NEGATION.sub(r"/not-\1", lines[start].strip())):
-            name = " ".join(command[1].lower().split())
-            if name in names or name.split()[0] == "seenit":
-                found.append(Invocation(name, command[2] or "", "\n".join(lines[start + 1 : end]).rstrip()))
+        if command := _read(lines[start].strip(), names, mention):
+            found.append(Invocation(*command, "\n".join(lines[start + 1 : end]).rstrip()))
     return list(dict.fromkeys(found))[:MAX_COMMANDS]
 
 
-def _lines_that_open_with_a_slash(lines: list[str]) -> Iterator[int]:
-    """Each slash is tagged with its line, and the parser shows which tags end up in plain text."""
+def _read(line: str, names: Collection[str], mention: str) -> tuple[str, str] | None:
+    """The name and the argument. After "/seenit" or a mention, a command needs no slash or "seenit" of its own."""
+    address = re.match(rf"(?:/seenit|{mention}){_AFTER_SEENIT}(?P<slash>/(?:seenit\s+)?)?", line, re.IGNORECASE)
+    if address is None:
+        name, argument = _split(line[1:]) if line.startswith("/") else ("", "")
+        return (name, argument) if name in names else None
+    words = line[address.end() :] or "help"
+    name, argument = _split(words)
+    is_set_off = line.startswith("/") or address["slash"] or ":" in words.removesuffix(argument)
+    if name == "workaround" and argument and not (is_set_off or argument.startswith(("http", "<http"))):
+        return UNCLEAR_PIN, argument
+    if known := next((each for each in (name, f"seenit {name}") if each in names), None):
+        return known, argument
+    return None if line.startswith("@") else (f"seenit {name or words.split()[0].lower()}", argument)
+
+
+def _split(words: str) -> tuple[str, str]:
+    for name, spelling in _SPELLINGS.items():
+        if typed := spelling.match(words):
+            words = name + words[typed.end() :]
+            break
+    found = _COMMAND.fullmatch(words)
+    return (found["name"].lower(), found["argument"]) if found else ("", "")
+
+
+def _lines_that_open_with(opening: re.Pattern[str], lines: list[str]) -> Iterator[int]:
+    """Each opening is tagged with its line, and the parser shows which tags end up in plain text."""
     untagged = (line.replace("\ue000", " ") for line in lines)
-    tagged = "\n".join(_SLASH_LINE.sub(f"\\1\ue000{place}\ue001/", line) for place, line in enumerate(untagged))
+    tagged = "\n".join(opening.sub(f"\\g<0>\ue000{place}\ue001", line) for place, line in enumerate(untagged))
     in_html_code = False
     for block in _PARSER.parse(tagged):
         # Level 1 is a paragraph of the comment itself, outside any quote or list.

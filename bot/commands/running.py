@@ -12,7 +12,7 @@ import structlog
 from bot.answering.context import Context
 from bot.clock import now
 from bot.commands.catalogue import COMMANDS
-from bot.commands.parser import find_commands
+from bot.commands.parser import UNCLEAR_PIN, find_commands
 from bot.commands.registry import Call, Refusal
 from bot.github.errors import Forbidden
 from bot.github.roles import Role
@@ -23,6 +23,7 @@ from training_data.records import GHOST, OWN_COMMENT_PREFIX, Comment, Issue
 
 # For refusals and help, which anyone can draw out of the bot.
 REPLIES_PER_HOUR = 3
+RETRAIN_FAILED = "The retrain failed, and the last model stays in use."
 
 log = structlog.get_logger(__name__)
 
@@ -37,12 +38,13 @@ def note_commands(
     before: str = "",
     quiet: bool = False,
     delivery: str | None = None,
+    app_name: str | None = None,
 ) -> None:
     """Stores the comment's commands, apart from those that it held `before` an edit."""
-    found = _commands_in(comment.body)
+    found = _commands_in(comment.body, app_name)
     if not found or comment.is_own or is_bot(comment) or comment.author == GHOST:
         return
-    known = _commands_in(before)
+    known = _commands_in(before, app_name)
     for digest, (name, argument) in found.items():
         if digest in known or (quiet and not (name in COMMANDS and COMMANDS[name].corrects)):
             continue
@@ -77,14 +79,13 @@ def acknowledge_commands(context: Context, number: int) -> None:
 
 def report_retrain(session: Session, repository: Repository, report: str) -> None:
     for given in given_commands.find(session, repository.id, state="waiting"):
-        given_commands.change(session, given, state="ran", succeeded=True, reply=report)
+        given_commands.change(session, given, state="ran", succeeded=report != RETRAIN_FAILED, reply=report)
         jobs.add(session, "issue", repository, given.number)
 
 
-def _commands_in(body: str) -> dict[str, tuple[str, str]]:
+def _commands_in(body: str, app_name: str | None) -> dict[str, tuple[str, str]]:
     found = {}
-    for name, argument, below in find_commands(body, COMMANDS):
-        name = "seenit help" if name == "seenit" else name
+    for name, argument, below in find_commands(body, COMMANDS, app_name):
         if name in COMMANDS and COMMANDS[name].takes_lines_below and not argument.startswith("http"):
             argument = f"{argument}\n{below}".strip()
         found[hashlib.sha256(ascii((name, argument.split())).encode()).hexdigest()[:16]] = name, argument
@@ -94,10 +95,13 @@ def _commands_in(body: str) -> dict[str, tuple[str, str]]:
 def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[[str], Role]) -> None:
     command = COMMANDS.get(given.name)
     try:
+        if given.name == UNCLEAR_PIN:
+            raise Refusal("Nothing was pinned. To pin those words, start the line with `/workaround`.")
         if command is None:
             raise Refusal("seenit has no such command. `/seenit help` lists them.")
         is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()
-        if not (command.role is Role.NONE or is_reporter or role_of(given.author) >= command.role):
+        granted = Role.TRIAGE if given.author.casefold() in context.repository.config.triagers else Role.NONE
+        if not (granted >= command.role or is_reporter or role_of(given.author) >= command.role):
             raise Refusal(f"`/{command.name}` is for the {command.who}. Ask a maintainer to give it.")
         answer = context.database.commit(answers.ensure, given.repository_id, given.number)
         call = Call(given, issue, answer, may_write=not (given.quiet or context.dry_because))
@@ -131,4 +135,5 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
 
 def _is_open_to_anyone(given: GivenCommand) -> bool:
     command = COMMANDS.get(given.name)
-    return not (given.succeeded and command and command.role is not Role.NONE and not command.reporter_too)
+    was_allowed = given.succeeded or given.reply == RETRAIN_FAILED
+    return not (was_allowed and command and command.role is not Role.NONE and not command.reporter_too)

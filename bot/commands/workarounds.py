@@ -5,7 +5,9 @@ from datetime import timedelta
 
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal, command
+from bot.commands.targets import is_bare
 from bot.github.roles import Role
+from bot.ingest.addressing import is_for_a_bot
 from bot.store import answers, citations, corrections, jobs
 from bot.store.corrections import Kind
 from models.workarounds.objections import is_risky
@@ -14,7 +16,8 @@ from training_data.people import is_bot
 from training_data.records import Comment, Issue, Post
 from training_data.standing import may_vouch, still_stands
 
-_LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?")
+_LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?[.,;:!]*")
+_EXPLAINED_LINK = re.compile(rf"{_LINK.pattern}(?:\s(?!.*/issues/\d).*)?")
 
 
 @command("workaround", "[comment link or text]", Role.TRIAGE, corrects=True, takes_lines_below=True)
@@ -26,22 +29,24 @@ def pin(context: Context, call: Call) -> None:
         if number not in context.knowledge.group_of(call.issue.number):
             raise Refusal("That comment is on an unrelated issue. Write its advice after `/workaround` instead.")
         _pin_post(context, call, number, post)
+    elif argument.startswith("?"):
+        raise Refusal("Nothing was pinned. Write the advice, or a comment's link, after `/workaround`.")
     elif argument:
         _record(context, call, "pin", call.issue.number, _own_address(context, call), text=argument)
     else:
-        _pin_post(context, call, call.issue.number, _comment_above(call))
+        _pin_post(context, call, call.issue.number, _comment_above(context, call))
 
 
 @command("not-workaround", "[comment link]", Role.TRIAGE, corrects=True)
 def ban(context: Context, call: Call) -> None:
     """Never quotes it again, and takes it out of the comments that do. With no link: the one quoted here."""
-    if link := _LINK.fullmatch(call.given.argument):
+    if link := _EXPLAINED_LINK.fullmatch(call.given.argument):
         number, post = _linked_post(context, call, link)
         _record(context, call, "ban", number, post.url)
         return
     verdict = answers.verdict_of(call.answer)
     quoted = verdict.workarounds if verdict else ()
-    if call.given.argument or len(quoted) != 1:
+    if not is_bare(call.given.argument) or len(quoted) != 1:
         advice = "copy the link of the comment that it comes from, and write `/not-workaround LINK`."
         raise Refusal(f"Say which one: {advice}")
     _record(context, call, "ban", quoted[0].number, quoted[0].url)
@@ -94,11 +99,11 @@ def _own_address(context: Context, call: Call) -> str:
     return own.url
 
 
-def _comment_above(call: Call) -> Post:
+def _comment_above(context: Context, call: Call) -> Post:
     ids = [comment.id for comment in call.issue.comments]
     earlier = call.issue.comments[: ids.index(call.given.comment_id)] if call.given.comment_id in ids else ()
     for comment in reversed(earlier):
-        if not (is_bot(comment) or comment.hidden or comment.body.lstrip().startswith("/")):
+        if not (is_bot(comment) or comment.hidden or is_for_a_bot(comment.body, context.remote.app_name)):
             return comment
     raise Refusal("There is no comment above to pin. Write the advice, or a comment's link, after `/workaround`.")
 

@@ -52,6 +52,11 @@ class Remote:
     def has_credentials(self) -> bool:
         return not self._identity.credentials.is_anonymous
 
+    @property
+    def app_name(self) -> str | None:
+        """The App's login without its "[bot]". A token's owner may be a person, so a token has none."""
+        return (self._identity.login or "").removesuffix("[bot]") if self._identity.credentials.is_app else None
+
     def info(self) -> RepositoryInfo:
         """Looks the repository up, and uses its present name from here on."""
         try:

@@ -12,7 +12,7 @@ from bot.answering.reactions import poll_reactions
 from bot.answering.wording import as_read
 from bot.clock import now
 from bot.commands.catalogue import COMMANDS
-from bot.commands.running import report_retrain
+from bot.commands.running import RETRAIN_FAILED, report_retrain
 from bot.errors import UserError
 from bot.github.errors import Forbidden, GitHubError, Gone, Moved, NotFound, RateLimited, Unsupported
 from bot.github.remote import SETTINGS_PATH
@@ -124,6 +124,10 @@ def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delive
     events.handle(name, event, delivery)
     if name == "issues" and event.action in ("deleted", "transferred"):
         return
+    if event.action == "labeled":
+        mirror.refresh_settings()
+        if events.adds_a_wanted_label(event, repository):  # nothing remembers the run that saw it being filed
+            mirror.database.commit(answers.welcome, repository.id, number)
     with suppress(NotFound, Gone, Moved):
         take_in_listed(mirror, [(number, comment) for comment in mirror.remote.comments(number)])
     with mirror.database.write() as session:
@@ -189,8 +193,12 @@ def _finish(service: Service, key: str, *, must: bool = True) -> None:
 
 
 def _retrain_if_asked(service: Service, repository: Repository, number: int) -> None:
-    if service.database.query(given_commands.find, repository.id, number=number, state="waiting"):
-        report = describe(train_and_store(service.database, repository.id))
-        caveat = "In the Action, only a scheduled or manual run keeps its model."
-        service.database.commit(report_retrain, repository, f"{report} {caveat}")
+    if not service.database.query(given_commands.find, repository.id, number=number, state="waiting"):
+        return
+    report = RETRAIN_FAILED
+    try:
+        result = describe(train_and_store(service.database, repository.id))
+        report = f"{result} In the Action, only a scheduled or manual run keeps its model."
+    finally:  # no later run would answer
+        service.database.commit(report_retrain, repository, report)
         _finish(service, jobs.key_of("issue", repository, number))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from bot.github.client import GitHub
@@ -15,7 +16,7 @@ from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event
-from bot.store import answers, departures, jobs, repositories
+from bot.store import Session, answers, departures, issues, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue
@@ -65,12 +66,14 @@ def handle(name: str, event: Event, delivery: Delivery) -> None:
 def _issue_changed(event: Event, delivery: Delivery) -> None:
     mirror, number = _switch_on(event, delivery), event.issue.number
     with delivery.database.write() as session:
-        earlier = threads.save(session, mirror.repository, [event.issue]).earlier_reports
+        issue = _with_later_labels(session, mirror.repository, event.issue) if event.action == "opened" else event.issue
+        earlier = threads.save(session, mirror.repository, [issue]).earlier_reports
         if event.action == "opened":
             answers.welcome(session, mirror.repository.id, number)
         elif before := _report_before(event) or next(iter(earlier), None):
             new_errors.heed_edit(session, mirror.repository, before)
-        if event.action in ("opened", "edited") and answers.find(session, mirror.repository.id, number):
+        is_news = event.action in ("opened", "edited") or adds_a_wanted_label(event, mirror.repository)
+        if is_news and answers.find(session, mirror.repository.id, number):
             jobs.add(session, "issue", mirror.repository, number, delivery.id)
     if event.issue.state_reason == "duplicate" and mirror.remote.has_credentials:
         mirror.save(named := mirror.with_originals([event.issue]))
@@ -85,16 +88,17 @@ def _issue_went(event: Event, delivery: Delivery) -> None:
 @handles("issue_comment")
 def _comment_written(event: Event, delivery: Delivery) -> None:
     mirror, number, before = _switch_on(event, delivery), event.issue.number, _text_before(event, "body")
+    app_name = mirror.remote.app_name if "@" in event.comment.body else None
+    note_commands = partial(mirror.note_commands, delivery=delivery.id, app_name=app_name)
     with delivery.database.write() as session:
         threads.save(session, mirror.repository, [event.issue], [(number, event.comment)])
         if event.action == "created":
-            mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id)
+            note_commands(session, mirror.repository, number, event.comment)
             new_errors.heed_comment(session, mirror.repository, number, event.comment)
         elif event.action == "edited" and before is not None:
             new_errors.heed_comment(session, mirror.repository, number, event.comment, before)
             # Whoever edits a comment gives its new commands, whoever wrote it.
-            edit = {"editor": event.sender, "before": before}
-            mirror.note_commands(session, mirror.repository, number, event.comment, delivery=delivery.id, **edit)
+            note_commands(session, mirror.repository, number, event.comment, editor=event.sender, before=before)
     heed_comments(mirror, [(number, event.comment)])
 
 
@@ -149,6 +153,19 @@ def _uninstalled(event: Event, delivery: Delivery) -> None:
 def _pinged(event: Event, delivery: Delivery) -> None:
     if event.repository:
         _switch_on(event, delivery)
+
+
+def adds_a_wanted_label(event: Event, repository: Repository) -> bool:
+    """One of `only_labels`, which a labeller or a maintainer often adds just after the issue is filed."""
+    added = [event.label] if event.label else event.issue.labels
+    return event.action == "labeled" and any(label.casefold() in repository.config.only_labels for label in added)
+
+
+def _with_later_labels(session: Session, repository: Repository, filed: Issue) -> Issue:
+    """A label's event may overtake the filing's, and within one second their times do not tell which is newer."""
+    issues.lock(session, repository.id)
+    stored = issues.threads(session, repository.id, [filed.number])
+    return replace(filed, labels=stored[0].labels) if stored and stored[0].updated_at >= filed.updated_at else filed
 
 
 def _report_before(event: Event) -> Issue | None:

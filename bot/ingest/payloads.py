@@ -25,6 +25,7 @@ class Event(BaseModel):
     repository: NamedRepository | None = None
     installation_id: int | None = Field(None, ge=0, le=MAX_ID, validation_alias=AliasPath("installation", "id"))
     sender: str | None = Field(None, pattern=r"^[^\x00]+$", validation_alias=AliasPath("sender", "login"))
+    label: str | None = Field(None, validation_alias=AliasPath("label", "name"))  # the one that was added or removed
     issue_json: dict[str, Any] | None = Field(None, alias="issue")
     comment_json: dict[str, Any] | None = Field(None, alias="comment")
     changes: dict[str, Any] | None = None

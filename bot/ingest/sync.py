@@ -66,6 +66,7 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
     Commands from before `act_since`, or all if it is None, only correct the model.
     """
     repository, is_mine = mirror.repository, mirror.remote.is_mine
+    app_name = mirror.remote.app_name if any("@" in comment.body for _, comment in comments) else None
     ours = [(number, c, marker) for number, c in comments if (marker := read_marker(c.body)) and is_mine(c)]
     with mirror.database.write() as session:
         for number, comment in threads.save(session, repository, comments=comments).added:
@@ -77,7 +78,7 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
             )
         for number, comment in comments:
             is_old = not act_since or comment.created_at < act_since
-            mirror.note_commands(session, repository, number, comment, quiet=is_old)
+            mirror.note_commands(session, repository, number, comment, quiet=is_old, app_name=app_name)
     # The roles behind other comments are asked for when their thread is about to be named.
     answered = mirror.database.query(answers.with_comment, repository.id, {number for number, _ in comments})
     heed_comments(mirror, [(n, c) for n, c in comments if n in answered or (act_since and c.updated_at >= act_since)])

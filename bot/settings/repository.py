@@ -46,6 +46,16 @@ def _mode(value: object) -> object:
     return "commands-only" if _keyword(value) == "commands" else _keyword(value)
 
 
+def _login(name: str) -> str:
+    if not regex.fullmatch(r"[\w-]+", name):
+        raise ValueError("it should be one person's login. For several, write a list. Teams and bots cannot be named")
+    return name
+
+
+def _label(name: str) -> str:
+    return name.strip().casefold()
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -55,6 +65,8 @@ _Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_listed), Field(max_
 _Count = Annotated[int, BeforeValidator(str)]  # by way of text, so that `yes` is not taken for 1
 _Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").casefold())]
 _Names = Annotated[frozenset[_Name], BeforeValidator(_listed)]
+_Logins = Annotated[frozenset[Annotated[_Name, AfterValidator(_login)]], BeforeValidator(_listed)]
+_Labels = Annotated[frozenset[Annotated[str, Field(min_length=1), AfterValidator(_label)]], BeforeValidator(_listed)]
 _Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
 
 
@@ -75,6 +87,7 @@ class Ignore(_Section):
     labels: _Names = frozenset()
     authors: _Names = frozenset()
     roles: Annotated[frozenset[_Role], BeforeValidator(_listed)] = frozenset()
+    titles: _Patterns = ()
 
 
 class KnownIssue(_Section):
@@ -91,7 +104,9 @@ class Config(_Section):
     workarounds: Annotated[Quoting, BeforeValidator(_keyword)] = "any"
     open_candidates: bool = True
     never_suggest_labels: _Names = frozenset()
+    only_labels: _Labels = frozenset()
     ignore: Ignore = Ignore()
+    triagers: _Logins = frozenset()
     label: str | None = Field(None, min_length=1, max_length=50)
     surge_label: str | None = Field(None, min_length=1, max_length=50)
     opening: str | None = Field(None, max_length=1000)

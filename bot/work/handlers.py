@@ -9,7 +9,7 @@ from bot.answering.following import follow_changes
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
 from bot.clock import now
-from bot.commands.running import acknowledge_commands, report_retrain, run_commands
+from bot.commands.running import RETRAIN_FAILED, acknowledge_commands, report_retrain, run_commands
 from bot.github.errors import GitHubError, Gone, Moved
 from bot.ingest import events
 from bot.ingest.payloads import parse_event
@@ -97,7 +97,7 @@ def _retrain(service: Service, job: Job) -> None:
 
 def _retrain_failed(service: Service, job: Job) -> None:
     if repository := service.repository(job.repository_id):
-        service.database.commit(report_retrain, repository, "The retrain failed, and the last model stays in use.")
+        service.database.commit(report_retrain, repository, RETRAIN_FAILED)
 
 
 def _leave_room_for_triage(service: Service) -> None:

@@ -13,6 +13,10 @@ from tests.harness import UNRELATED_REPORT, WATCHER_REPORT
         ("max_matches: 0", "max_matches is '0'"),
         ("max_matches: yes", "max_matches"),
         ("mode: off\nmode: comment", "line 2: mode is given twice"),
+        ("triagers: [example/team]", "one person's login"),
+        ("triagers: ann, bo", "write a list"),
+        ("only_labels: ''", "only_labels"),
+        ("ignore: {titles: ['[RFC']}", "ignore.titles.1"),
         ("a: [", "not valid YAML"),
         ("- mode", "the file must be made of"),
         ("error_patterns: ['(']", "not a regular expression"),
@@ -52,6 +56,8 @@ def test_a_pattern_that_never_ends_costs_only_itself():
         ("ignore: {authors: '@Triager'}", "its author"),
         ("ignore: {roles: [triage]}", "its author's role"),
         ("ignore: {labels: [Question]}", "its labels"),
+        ("ignore: {titles: ['(?i)^PREVIEW']}", "its title"),
+        ("only_labels: [bug]", "only_labels"),
     ],
 )
 def test_settings_that_silence(bot, repo, github, settings, reason):
@@ -70,6 +76,12 @@ def test_wording_label_and_limits(bot, repo):
     assert repo.issues[number]["labels"] == [{"name": "maybe duplicate"}]
     bot.send(repo.say(number, "/not-duplicate", "reporter"))
     assert repo.issues[number]["labels"] == []
+
+
+def test_a_title_pattern_that_never_ends_is_skipped(bot, repo):
+    repo.settings = "ignore: {titles: ['^(a|aa)+$', '^Skip']}"
+    assert repo.answer(bot.send(repo.open("a" * 200 + "!", WATCHER_REPORT[1])))
+    assert not repo.answer(bot.send(repo.open("Skip this", WATCHER_REPORT[1], by="another")))
 
 
 def test_closed_candidates_only(bot, repo):
@@ -105,6 +117,7 @@ def test_unreadable_settings_mean_a_dry_run(bot, repo, github):
     assert "not allowed to read .github/seenit.yml" in answer.silence
     assert github.writes == []
     bot.send(repo.say(answer.number, "/duplicate #3\n/seenit status", "triager"))
+    assert "Mode: dry run" in repo.replies(answer.number)[0]
     assert "runs dry until it may read the file" in repo.replies(answer.number)[0]
     assert repo.issues[answer.number]["state"] == "open"
 
