@@ -92,7 +92,8 @@ def _sighting(entry: Entry, errors: Sequence[Error], message: Error) -> Sighting
 def _has_its_symbols(entry: Entry, error: Error) -> bool:
     """With no story to go by, "X was not declared" is not "Y was not declared", even if Y was masked."""
     theirs = {word for each in entry.known_errors for word in (*each.chain.split(), *each.names)}
-    return all(word in theirs for word in error.root.split() if "_" in word)
+    pasted = describe(error.text)  # an error that was recognised by its wording has the other report's root
+    return all(word in theirs for word in pasted.root.split() if "_" in word)
 
 
 def _is_part_of(message: Error, error: Error) -> bool:
