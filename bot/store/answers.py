@@ -26,6 +26,8 @@ _VERDICT = TypeAdapter(Verdict)
 _WAS_SEEN = func.coalesce(Answer.resumes, Answer.state) != State.UNSEEN
 # Until then its triage has not run, or its comment has not got through to GitHub.
 _IS_SETTLED = Answer.posted_at.is_not(None) | Answer.silence.is_not(None)
+# A comment or a draft, even one that has been withdrawn since.
+HAS_SPOKEN = Answer.posted_at.is_not(None) | Answer.body.is_not(None) | (cast(Answer.ever_listed, Text) != "[]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,8 +190,7 @@ def totals(session: Session, repository_id: int) -> tuple[int, int]:
 
 def live_record(session: Session, repository_id: int) -> Record:
     ours = select(Answer).filter_by(repository_id=repository_id)
-    has_listed = cast(Answer.ever_listed, Text) != "[]"
-    spoke = ours.where(_IS_SETTLED, Answer.posted_at.is_not(None) | Answer.body.is_not(None) | has_listed)
+    spoke = ours.where(_IS_SETTLED, HAS_SPOKEN)
     said = {answer.number: answer for answer in session.scalars(spoke.options(defer(Answer.verdict)))}
     corrected = corrections.load(session.connection(), repository_id)
     threads = (issue for batch in issues.batches(said) for issue in issues.threads(session, repository_id, batch))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import and_, func, select
 from sqlalchemy.orm import Session
 
+from bot.store import answers
 from bot.store.tables import Answer, StoredIssue
 
 
@@ -20,7 +21,7 @@ def search(
     """Those that hold every word. Newest first, but those that hold them in the title come before the rest."""
     query = select(StoredIssue.number).filter_by(repository_id=repository_id, deleted=False)
     if with_comment:
-        spoke = select(Answer.number).filter_by(repository_id=repository_id).where(Answer.body.is_not(None))
+        spoke = select(Answer.number).filter_by(repository_id=repository_id).where(answers.HAS_SPOKEN)
         query = query.where(StoredIssue.number.in_(spoke))
     in_title = [StoredIssue.title.icontains(word, autoescape=True) for word in words]
     for word, is_in_title in zip(words, in_title, strict=True):

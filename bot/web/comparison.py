@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache, partial
 
 from bot.web.plain_text import opening_of, plain_title
 from models.errors import Error, extract_errors, shared_root
@@ -93,11 +94,14 @@ def _side(issue: Issue, error: Error | None, boilerplate: frozenset[int]) -> Sid
 
 
 def _errors_in(issue: Issue, policy: Policy) -> list[Error]:
-    def errors_in(title: str, body: str) -> list[Error]:
-        return extract_errors(title, body, policy.error_patterns, policy.noise_patterns)
-
+    errors_in = partial(_errors_in_post, policy)
     issue = with_later_logs(issue, errors_in)
     return errors_in(issue.title, issue.body)
+
+
+@lru_cache(maxsize=16)  # a report is compared with each of its matches
+def _errors_in_post(policy: Policy, title: str, body: str) -> list[Error]:
+    return extract_errors(title, body, policy.error_patterns, policy.noise_patterns)
 
 
 def _as_shown(error: str) -> str:

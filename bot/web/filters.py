@@ -1,5 +1,6 @@
 """What the pages and the HTML report share: their templates' filters, and their style sheet."""
 
+import re
 from importlib.resources import files
 
 from jinja2 import Environment
@@ -13,12 +14,13 @@ from models.safe_markdown import block_quote, shortened
 from models.secrets import mask_secrets
 
 _RENDERER = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
+_SMALL_PRINT = re.compile(r"^<sub>(.*)</sub>$", re.MULTILINE)  # a repository's own footer
 
 
 def add_filters(environment: Environment) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters.update(
-        comment=lambda body: _html(as_read(body)),
+        comment=lambda body: _html(_SMALL_PRINT.sub(r"\1", as_read(body))),
         quoted=lambda text: _html(block_quote(text)),
         address=lambda url: url if url.startswith(("https://", "http://")) else "#",
         day=lambda moment: f"{moment.day} {moment:%b %Y}",

@@ -1,7 +1,8 @@
 """What the Issues page shows of one issue: what seenit said, each match beside it, and what people made of those."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from bot.answering.wording import render_comment
@@ -21,13 +22,10 @@ Standing = Literal["imported", "waiting", "commented", "draft", "silent"]
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    comparison: Comparison
+    number: int
     match: Match | None  # None if only someone's choice or command names it
     said: Correction | None
-
-    @property
-    def number(self) -> int:
-        return self.comparison.match.number
+    comparison: Callable[[], Comparison]  # it reads both reports, so it is made only if it is shown
 
     @property
     def is_chosen(self) -> bool:
@@ -118,7 +116,7 @@ def _pairs(
     def pair_with(other: Issue) -> Pair:
         match = by_number.get(other.number)
         evidence = (match.confidence, match.shared_error, match.shared_terms) if match else (None, None, ())
-        comparison = compare(issue, other, *evidence, boilerplate=boilerplate, policy=policy)
-        return Pair(comparison, match, said.get(other.number))
+        comparison = partial(compare, issue, other, *evidence, boilerplate=boilerplate, policy=policy)
+        return Pair(other.number, match, said.get(other.number), comparison)
 
     return sorted(map(pair_with, others), key=lambda pair: -pair.match.confidence if pair.match else 0)

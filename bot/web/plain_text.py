@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from markdown_it import MarkdownIt
@@ -34,6 +35,7 @@ def plain_title(title: str) -> str:
     return mask_secrets(_CODE_SPAN.sub(r"\2", mask_secrets(visible(title)))).strip() or "(no title)"
 
 
+@lru_cache(maxsize=16)  # a report is shown beside each of its matches
 def opening_of(body: str, boilerplate: frozenset[int] = frozenset()) -> str:
     """The reporter's first words. A report that is only a log opens with its log."""
     lines = list(_own_lines(clip(mask_secrets(visible(_TERMINAL_COLOUR.sub("", body)))), boilerplate))

@@ -104,13 +104,13 @@ def test_an_undo_that_is_sent_twice_undoes_one_choice(bot, press):
     assert {press(*bad).status_code for bad in (("confirm", 3, 3), ("confirm", 3, 999), ("maybe", 6, 3))} == {400}
 
 
-def test_undo_brings_an_old_draft_back(bot, repo, press, monkeypatch):
+def test_undo_brings_an_old_draft_back(bot, repo, pages, press, monkeypatch):
     repo.settings = "mode: dry-run"
     number = bot.send(repo.open(*WATCHER_REPORT))
     draft = bot.answer(number).body
     monkeypatch.setattr(silence, "MAX_AGE", timedelta(0))
     press("reject", number, 3)
-    assert bot.answer(number).body is None
+    assert (bot.answer(number).body, cards_in(pages.get("/r/1/?show=comments"))) == (None, [number])
     press("undo", number, 3)
     assert (bot.answer(number).body, bot.answer(number).set_aside) == (draft, [])
 
