@@ -244,7 +244,9 @@ def test_a_real_tracker_fits_a_small_phone(seenit, make_bot, browser, tmp_path):
     seenit("import", tmp_path / "some.jsonl")
     web = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)
     with signed_in(browser, web, "/r/1/?q=error", viewport={"width": 320, "height": 640}) as page:
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        page.get_by_role("link", name="See what was left out").first.click()
+        page.wait_for_url("**/issues/*")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
         assert not re.search(r"\]\(http|```|<!--|### ", " ".join(page.locator(".opening, .muted").all_inner_texts()))
         page.keyboard.press("j")
