@@ -29,10 +29,10 @@ def draw(name: str) -> None:
     (LEFT_OUT_WEIGHTS / f"{name}.answers.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in answers))
     for answer in random.Random(SEED).sample([each for each in answers if each.listed], PAIRS):
         print(f"== {name} {answer.number} {answer.listed[0]}")
-        print("NEW", _shown(by_number[answer.number]), "\nOLD", _shown(by_number[answer.listed[0]]))
+        print("NEW", shown(by_number[answer.number]), "\nOLD", shown(by_number[answer.listed[0]]))
 
 
-def _shown(issue: Issue) -> str:
+def shown(issue: Issue) -> str:
     body = " ".join(re.sub(r"(?s)<!--.*?-->", "", issue.body).split())
     if len(body) > SHOWN_OPENING + SHOWN_END:
         body = f"{body[:SHOWN_OPENING]} [...] {body[-SHOWN_END:]}"

@@ -13,6 +13,7 @@ import click
 _FUNCTIONS = {
     "demo": ("demo",),
     "backtest": ("backtest",),
+    "backlog": ("backlog",),
     "ingest": ("import_", "sync", "train"),
     "check": ("check",),
     "queries": ("errors", "workarounds"),

@@ -36,11 +36,12 @@ def status(context: Context, call: Call) -> str:
         raised = alerts.shown(session, repository.id)
     age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
     mode = f"dry run (because {context.dry_because})" if context.dry_because else config.mode
+    drafts = f", and drafted a comment for {record.drafts}" if record.drafts else ""
     lines = [
         *_alert_lines(raised),
         f"Mode: {mode}, {config.eagerness}.",
         f"Model: {age}. Issues stored: {stored:,}.",
-        f"Record: commented on {record.comments} of {record.answered} issues; {record.confirmed} confirmed, "
+        f"Record: commented on {record.comments} of {record.answered} issues{drafts}; {record.confirmed} confirmed, "
         f"{record.rejected} rejected.",
         explain_threshold(context.knowledge.rulings(), config.eagerness),
     ]

@@ -1,6 +1,6 @@
 """What seenit knows about one repository, and the questions that the rest of the bot puts to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,6 +12,8 @@ from bot.store.database import Database
 from bot.store.tables import Repository
 from models.matching.model import Model
 from models.policy import Corrections, Rulings
+from models.problems.backlog.rows import Backlog, Pair, Row
+from models.problems.backlog.twins import Twin, Twins
 from models.problems.problem import Problems
 from models.problems.recurring import RecurringError, Selection, recurring_errors
 from models.request import CHECK, Request
@@ -68,6 +70,35 @@ class Knowledge:
         with self._model() as model:
             found = recurring_errors(model, self.thread, corrected, selection)
             return list(islice(found, limit))
+
+    def yet_to_compare(self) -> list[int]:
+        """The open issues that the backlog would lack."""
+        with self._twins() as twins:
+            return twins.waiting()
+
+    def compare(self, number: int) -> None:
+        """One at a time, so that a new issue's triage never waits long for the model."""
+        with self._twins() as twins:
+            twins.compare(number)
+
+    def backlog(self, opinions: Mapping[Pair, bool]) -> list[Row]:
+        """Of the issues that have been compared."""
+        corrected = self.corrections()
+        with self._model() as model:
+            threads = cache(self.thread)
+            twins = Twins(model, threads, corrected).found()
+            return Backlog(model, threads, self.repository.config.policy, corrected, opinions).rows(twins)
+
+    def twin(self, number: int, other: int) -> Twin | None:
+        """What the backlog has for one pair now, whatever has been said of it."""
+        with self._twins() as twins:
+            return twins.between(number, other)
+
+    @contextmanager
+    def _twins(self) -> Iterator[Twins]:
+        corrected = self.corrections()
+        with self._model() as model:
+            yield Twins(model, self.thread, corrected)
 
     @contextmanager
     def problems(self) -> Iterator[Problems]:

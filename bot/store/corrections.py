@@ -88,6 +88,12 @@ def record(
     return row
 
 
+def note_closing(session: Session, repository_id: int, number: int, original: int | None) -> None:
+    """For which of its originals seenit closes the issue, if for any."""
+    marks = update(Correction).filter_by(repository_id=repository_id, kind="duplicate", number=number)
+    session.execute(marks.values(closed_the_issue=Correction.target == str(original)))
+
+
 def drop_rewritten_pins(session: Session, repository_id: int, number: int, url: str, body: str) -> None:
     """A pin that holds a comment's own words goes when the comment no longer says them."""
     for pin in find(session, repository_id, "pin", number):

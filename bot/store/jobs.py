@@ -13,7 +13,7 @@ from bot.clock import now
 from bot.store.database import Database, upsert
 from bot.store.tables import Account, Job, Repository, UtcTime
 
-Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow"]
+Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow", "close"]
 Lane = Literal["quick", "slow"]
 
 # A job whose holder has been silent this long is taken over.
@@ -71,7 +71,7 @@ def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str
 
 
 def lane_of(key: str) -> Lane:
-    return "quick" if key.partition(":")[0] in ("delivery", "issue", "follow") else "slow"
+    return "quick" if key.partition(":")[0] in ("delivery", "issue", "follow", "close") else "slow"
 
 
 def find(session: Session, key: str) -> Job | None:

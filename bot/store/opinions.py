@@ -29,6 +29,12 @@ def last_refused(session: Session, repository_id: int, number: int) -> set[int]:
     return {other for other, same in {row.other: row.same for row in rows}.items() if not same}
 
 
+def by_pair(session: Session, repository_id: int) -> dict[frozenset[int], bool]:
+    """The latest answer about each pair, in either order."""
+    kept = select(Opinion).filter_by(repository_id=repository_id).where(Opinion.at >= now() - KEPT_FOR)
+    return {frozenset((row.number, row.other)): row.same for row in session.scalars(kept.order_by(Opinion.at))}
+
+
 def count_request(session: Session, most: int) -> bool:
     """Whether the day had room for it."""
     today = _today(session)

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.answering.wording import as_read, how_it_ended
+from bot.web.backlog_wording import lead_ending, what_to_do
 from bot.web.plain_text import plain_title
 from bot.web.problem_wording import issue_state, state_of, title_of, what_fixed_it
 from models.safe_markdown import block_quote, shortened
@@ -33,6 +34,8 @@ def add_filters(environment: Environment) -> None:
         ended=how_it_ended,
         inline=lambda markdown: Markup(_RENDERER.renderInline(markdown)),
         issue_state=issue_state,
+        what_to_do=what_to_do,
+        lead_ending=lead_ending,
         title_of=lambda issue: plain_title(title_of(issue)),
         state_of=state_of,
         what_fixed_it=what_fixed_it,

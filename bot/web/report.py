@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import islice
@@ -13,18 +13,23 @@ from markupsafe import Markup
 
 from bot.answering.wording import render_comment
 from bot.settings.repository import Config
+from bot.web.backlog_wording import compared
 from bot.web.comparison import Comparison, compare
 from bot.web.filters import add_filters, style_sheet
 from models.evaluation.backtest import Replayed
 from models.evaluation.grading import Pair, draw_sample
 from models.evaluation.scorecard import Scorecard
-from models.policy import Eagerness
+from models.matching.model import Model
+from models.policy import NO_CORRECTIONS, Eagerness, Policy
+from models.problems.backlog.rows import Backlog, Row
+from models.problems.backlog.twins import Twins
 from models.problems.recurring import recurring_errors
 from models.training import build_index
 from training_data.history import as_filed, as_of
 from training_data.records import Issue
 
 ERRORS_SHOWN = 20
+BACKLOG_ROWS, BACKLOG_MEMBERS, BACKLOG_REACH = 10, 3, 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +60,8 @@ def html_report(name: str, tracker: Sequence[Issue], rows: Sequence[Replayed], c
         sizes={" ".join(stratum): size for stratum, size in sample.sizes.items()},
         marks=what_marks_say(card, config.eagerness),
         settings_files={setting: _settings_file(config, setting) for setting in card.tallies},
+        backlog=list(_backlog(model, threads, config.policy)),
+        backlog_reach=BACKLOG_REACH,
         errors=errors[:ERRORS_SHOWN],
         has_more_errors=len(errors) > ERRORS_SHOWN,
         until=max(issue.created_at for issue in tracker),
@@ -90,6 +97,17 @@ def _to_grade(pair: Pair, threads: Mapping[int, Issue], config: Config, boilerpl
         policy=config.policy,
     )
     return _ToGrade(pair, comparison, match.error_in, render_comment(as_filed(issue), verdict, config))
+
+
+def _backlog(model: Model, threads: Mapping[int, Issue], policy: Policy) -> Iterator[tuple[Row, list[Comparison]]]:
+    twins = Twins(model, threads.get, NO_CORRECTIONS)
+    for number in sorted(twins.waiting())[-BACKLOG_REACH:]:
+        twins.compare(number)
+    for row in Backlog(model, threads.get, policy, NO_CORRECTIONS, {}).rows(twins.found())[:BACKLOG_ROWS]:
+        lead, boilerplate = threads[row.lead.number], model.reading.boilerplate
+        members = row.members[:BACKLOG_MEMBERS]
+        if not row.is_long_shot:
+            yield row, [compared(threads[m.entry.number], lead, m.evidence, boilerplate, policy) for m in members]
 
 
 def _settings_file(config: Config, eagerness: Eagerness) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from bot.answering.closing import close_as_chosen
 from bot.answering.context import Context
 from bot.answering.following import follow_changes
 from bot.answering.posting import answer_issue, look_for_comment
@@ -59,6 +60,10 @@ def _issue(service: Service, job: Job) -> None:
 
 def _follow(service: Service, job: Job) -> None:
     follow_changes(_context(service, job))
+
+
+def _close(service: Service, job: Job) -> None:
+    close_as_chosen(_context(service, job), job.payload["number"])
 
 
 def _reactions(service: Service, job: Job) -> None:
@@ -121,6 +126,7 @@ HANDLERS: dict[str, Handler] = {
     "delivery": Handler(_delivery),
     "issue": Handler(_issue),
     "follow": Handler(_follow),
+    "close": Handler(_close),
     "reactions": Handler(_reactions),
     "sync": Handler(_sync),
     "retrain": Handler(_retrain, give_up=_retrain_failed),

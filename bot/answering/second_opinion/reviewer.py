@@ -95,6 +95,10 @@ class Consultation:
         self._answers: dict[Question, bool | None] = {}
         self.trouble: str | None = None
 
+    @property
+    def is_over(self) -> bool:
+        return self._seconds_left <= 0
+
     def answer(self, question: Question, *, may_ask: bool = True) -> bool | None:
         if question in self._answers:
             return self._answers[question]

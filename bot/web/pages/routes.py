@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from bot.service import Service
 from bot.store import issues, repositories
 from bot.web.access import guard
-from bot.web.pages import errors, look_up, status
+from bot.web.pages import backlog, errors, look_up, status
 from bot.web.pages import issues as issues_page
 
 View = Callable[..., ResponseReturnValue]
@@ -19,6 +19,9 @@ _ROUTES: list[tuple[str, str, View]] = [
     ("GET", "/", issues_page.recent),
     ("GET", f"/issues/{_ID}number>", issues_page.one_issue),
     ("POST", f"/issues/{_ID}number>/matches/{_ID}match>", issues_page.judge),
+    ("GET", "/backlog", backlog.backlog),
+    ("GET", f"/backlog/{_ID}number>/{_ID}lead>", backlog.backlog_pair),
+    ("POST", f"/backlog/{_ID}number>/{_ID}lead>", backlog.settle),
     ("GET", "/errors", errors.errors),
     ("GET POST", "/check", look_up.check),
     ("GET", "/status", status.status),

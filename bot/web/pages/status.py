@@ -20,6 +20,7 @@ _WORK = {
     "retrain": "Retraining the model",
     "reactions": "Reading reactions",
     "follow": "Keeping comments up to date",
+    "close": "Closing",
 }
 
 
@@ -43,7 +44,7 @@ def status(service: Service, repository: Repository) -> ResponseReturnValue:
             threshold=explain_threshold(service.knowledge(repository).rulings(), repository.config.eagerness),
             repository=repository,
             config=repository.config,
-            dry_because=_dry_because(service, repository),
+            dry_because=why_dry(service, repository),
             stored=issues.count(session, repository.id),
             record=answers.live_record(session, repository.id),
             chosen=choices.totals(session, repository.id),
@@ -63,7 +64,7 @@ def retry(service: Service, repository: Repository, job_id: int) -> ResponseRetu
     return redirect(url_for(".status", repository_id=repository.id))
 
 
-def _dry_because(service: Service, repository: Repository) -> str | None:
+def why_dry(service: Service, repository: Repository) -> str | None:
     reasons = {
         "SEENIT_DRY_RUN is set": service.settings.dry_run,
         "there are no GitHub credentials": not service.has_credentials,

@@ -1,0 +1,27 @@
+"""Closes an issue that a maintainer chose to close on the Backlog page."""
+
+from bot.answering.context import Context
+from bot.github.errors import Gone, Moved
+from bot.store import corrections
+
+
+def close_as_chosen(context: Context, number: int) -> None:
+    """It goes by the stored choice and by what GitHub says now, so it is safe to repeat."""
+    database, repository_id = context.database, context.repository.id
+    chosen = database.query(corrections.find, repository_id, "duplicate", number)
+    lead = next((int(row.target) for row in chosen if row.closed_the_issue), None)
+    if lead is None:
+        return
+    if context.dry_because:
+        database.commit(corrections.note_closing, repository_id, number, None)
+        return
+    try:
+        issue, original = context.remote.issue(number), context.remote.issue(lead)
+        assert original.id
+        if issue.is_open:
+            context.remote.close_as_duplicate(number, original.id)
+        elif issue.state_reason != "duplicate":  # someone else closed it, so /not-duplicate must not reopen it
+            database.commit(corrections.note_closing, repository_id, number, None)
+    except (Gone, Moved):
+        database.commit(corrections.note_closing, repository_id, number, None)
+    context.mirror.refresh_issue(number)

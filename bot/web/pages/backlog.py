@@ -1,0 +1,105 @@
+"""The Backlog page: open issues that may be closed for another, and a maintainer's choice about each."""
+
+import math
+import time
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from flask import abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from bot.answering.backlog import reviewed_backlog
+from bot.answering.second_opinion.reviewer import Consultation
+from bot.service import Service
+from bot.store import choices, corrections, issues, jobs
+from bot.store.tables import Correction, Repository
+from bot.web.backlog_wording import compared
+from bot.web.comparison import Comparison
+from bot.web.pages.status import why_dry
+from models.problems.backlog.twins import Twin
+
+PAGE_SIZE = 10
+# One request compares open issues for this long, and the page then reloads itself. A proxy waits some 30 seconds.
+SECONDS_TO_COMPARE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    comparison: Comparison
+    said: Correction | None
+    is_closing: bool
+
+
+def backlog(service: Service, repository: Repository) -> ResponseReturnValue:
+    knowledge = service.knowledge(repository)
+    waiting, deadline = knowledge.yet_to_compare(), time.monotonic() + SECONDS_TO_COMPARE
+    while waiting and time.monotonic() < deadline:
+        knowledge.compare(waiting.pop())
+    if waiting:
+        return render_template("backlog_waiting.html", repository=repository, waiting=len(waiting)), {"Refresh": "1"}
+    page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
+    shown = slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+    consultation = Consultation(service.reviewer) if service.reviewer else None
+    reviewed = reviewed_backlog(knowledge, (lambda: consultation) if consultation else None, shown)
+    if page > (pages := max(math.ceil(len(reviewed.rows) / PAGE_SIZE), 1)):
+        return redirect(url_for(".backlog", repository_id=repository.id, page=pages))
+    rows = [
+        (row, [_card(service, repository, each.entry.number, row.lead.number, each.evidence) for each in row.members])
+        for row in reviewed.rows[shown]
+    ]
+    return render_template("backlog.html", repository=repository, reviewed=reviewed, rows=rows, page=page, pages=pages)
+
+
+def backlog_pair(service: Service, repository: Repository, number: int, lead: int) -> ResponseReturnValue:
+    """One card, which is also what a choice leads to."""
+    card = _card(service, repository, number, lead, service.knowledge(repository).twin(number, lead))
+    return render_template(
+        "backlog_pair.html",
+        repository=repository,
+        card=card,
+        step=request.args.get("step"),
+        page=request.args.get("page", 1, int),
+        cannot_close=_why_it_cannot_close(service, repository),
+    )
+
+
+def settle(service: Service, repository: Repository, number: int, lead: int) -> ResponseReturnValue:
+    choice = request.form.get("choice")
+    if choice == "close" and (because := _why_it_cannot_close(service, repository)):
+        abort(HTTPStatus.CONFLICT, f"Nothing was closed, because {because}.")
+    with service.database.write() as session:
+        stored = {issue.number: issue for issue in issues.threads(session, repository.id, [number, lead])}
+        if len(stored) != 2 or choice not in ("confirm", "reject", "undo", "ask", "cancel", "close"):
+            abort(HTTPStatus.BAD_REQUEST, "That is not a choice about two stored issues.")
+        if choice not in ("ask", "cancel") and not stored[number].is_open:
+            abort(HTTPStatus.CONFLICT, f"Nothing was changed, because #{number} has been closed.")
+        if choice == "undo":
+            choices.undo(session, repository, number, lead, request.form.get("undoes"))
+        elif choice in ("confirm", "reject", "close"):
+            choices.choose(session, repository, "distinct" if choice == "reject" else "duplicate", number, lead)
+        if choice == "close":
+            corrections.note_closing(session, repository.id, number, lead)
+            jobs.add(session, "close", repository, number)
+    page, step = request.form.get("page", 1, int), "close" if choice == "ask" else None
+    return redirect(
+        url_for(".backlog_pair", repository_id=repository.id, number=number, lead=lead, page=page, step=step)
+    )
+
+
+def _why_it_cannot_close(service: Service, repository: Repository) -> str | None:
+    dry_because = why_dry(service, repository)
+    return "the mode is off" if repository.config.mode == "off" else dry_because and f"this is a dry run: {dry_because}"
+
+
+def _card(service: Service, repository: Repository, number: int, lead: int, twin: Twin | None) -> Card:
+    with service.database.read() as session:
+        stored = {issue.number: issue for issue in issues.threads(session, repository.id, [number, lead])}
+        said = next((row for row in choices.about(session, repository.id, [number]) if int(row.target) == lead), None)
+        job = jobs.find(session, jobs.key_of("close", repository, number))
+    if len(stored) != 2:
+        abort(HTTPStatus.NOT_FOUND, "Those are not two stored issues.")
+    policy = repository.config.policy
+    with service.models.model(repository.id, policy) as model:
+        boilerplate = model.reading.boilerplate
+    is_closing = bool(said and said.closed_the_issue and job and job.state != "done")
+    return Card(compared(stored[number], stored[lead], twin, boilerplate, policy), said, is_closing)
