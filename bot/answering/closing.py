@@ -3,6 +3,15 @@
 from bot.answering.context import Context
 from bot.github.errors import Gone, Moved
 from bot.store import corrections
+from training_data.records import Issue
+
+_DISMISSALS = {"duplicate": "as a duplicate", "not_planned": "as not planned"}
+
+
+def why_no_lead(lead: Issue) -> str | None:
+    """The backlog lists no such lead, so the choice was made on a stale page. Both issues would end closed, unsolved."""
+    how = None if lead.is_open else _DISMISSALS.get(lead.state_reason or "")
+    return how and f"#{lead.number} has been closed {how}"
 
 
 def close_as_chosen(context: Context, number: int) -> None:
@@ -18,10 +27,11 @@ def close_as_chosen(context: Context, number: int) -> None:
     try:
         issue, original = context.remote.issue(number), context.remote.issue(lead)
         assert original.id
-        if issue.is_open:
+        if issue.is_open and not why_no_lead(original):
             context.remote.close_as_duplicate(number, original.id)
-        elif issue.state_reason != "duplicate":  # someone else closed it, so /not-duplicate must not reopen it
+        elif issue.state_reason != "duplicate":  # seenit did not close it, so /not-duplicate must not reopen it
             database.commit(corrections.note_closing, repository_id, number, None)
     except (Gone, Moved):
         database.commit(corrections.note_closing, repository_id, number, None)
-    context.mirror.refresh_issue(number)
+    for each in (number, lead):
+        context.mirror.refresh_issue(each)

@@ -9,6 +9,7 @@ from flask import abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bot.answering.backlog import reviewed_backlog
+from bot.answering.closing import why_no_lead
 from bot.answering.second_opinion.reviewer import Consultation
 from bot.service import Service
 from bot.store import choices, corrections, issues, jobs
@@ -59,17 +60,20 @@ def backlog_pair(service: Service, repository: Repository, number: int, lead: in
         card=card,
         step=request.args.get("step"),
         page=request.args.get("page", 1, int),
-        cannot_close=_why_it_cannot_close(service, repository),
+        cannot_close=_why_it_cannot_close(service, repository, lead),
     )
 
 
 def settle(service: Service, repository: Repository, number: int, lead: int) -> ResponseReturnValue:
     choice = request.form.get("choice")
-    if choice == "close" and (because := _why_it_cannot_close(service, repository)):
+    if choice == "close" and (because := _why_it_cannot_close(service, repository, lead)):
         abort(HTTPStatus.CONFLICT, f"Nothing was closed, because {because}.")
     with service.database.write() as session:
         stored = {issue.number: issue for issue in issues.threads(session, repository.id, [number, lead])}
-        if len(stored) != 2 or choice not in ("confirm", "reject", "undo", "ask", "cancel", "close"):
+        if missing := {number, lead} - stored.keys():
+            words = f"Nothing was changed, because #{min(missing)} is not stored. It may have been deleted or moved."
+            abort(HTTPStatus.BAD_REQUEST, words)
+        if number == lead or choice not in ("confirm", "reject", "undo", "ask", "cancel", "close"):
             abort(HTTPStatus.BAD_REQUEST, "That is not a choice about two stored issues.")
         if choice not in ("ask", "cancel") and not stored[number].is_open:
             abort(HTTPStatus.CONFLICT, f"Nothing was changed, because #{number} has been closed.")
@@ -86,7 +90,9 @@ def settle(service: Service, repository: Repository, number: int, lead: int) -> 
     )
 
 
-def _why_it_cannot_close(service: Service, repository: Repository) -> str | None:
+def _why_it_cannot_close(service: Service, repository: Repository, lead: int) -> str | None:
+    if (stored := service.knowledge(repository).thread(lead)) and (because := why_no_lead(stored)):
+        return because
     dry_because = why_dry(service, repository)
     return "the mode is off" if repository.config.mode == "off" else dry_because and f"this is a dry run: {dry_because}"
 

@@ -65,7 +65,7 @@ class Backlog:
     ) -> None:
         self._model, self._threads, self._policy, self._opinions = model, threads, policy, opinions
         self._problems, self._marks = Problems(model, threads, corrections), model.groups(corrections)
-        self._confirmed = corrections.duplicates.keys()
+        self._confirmed, self._rejected = corrections.duplicates.keys(), set(map(frozenset, corrections.distinct))
         refused = [tuple(pair) for pair, same in opinions.items() if not same and not self._marks.same(*pair)]
         self._apart: defaultdict[int, set[int]] = defaultdict(set)  # by the issues that marks lead to
         for pair in (*corrections.distinct, *refused):
@@ -114,6 +114,8 @@ class Backlog:
 
     def _may_close(self, twin: Twin) -> bool:
         entries = self._model.entries
+        if frozenset((twin.number, twin.other)) in self._rejected:  # marks may still join the two through a third
+            return False
         if not self._policy.ignored_labels.isdisjoint(entries[twin.number].labels + entries[twin.other].labels):
             return False
         return self._marks.canonical(twin.number) in (twin.number, twin.other)  # a mark has settled where it goes
@@ -154,7 +156,10 @@ class Backlog:
                 return direct
             twin = joined_by[number]
             error = twin.shared_error if self._are_one_problem([number, lead.number]) else None
-            return Twin(number, lead.number, twin.confidence, error)
+            is_marked_for_another = twin.confidence == MARKED
+            return Twin(
+                number, lead.number, min(group.confidences) if is_marked_for_another else twin.confidence, error
+            )
 
         members = (Member(entry, evidence_for(entry.number)) for entry in entries if entry is not lead)
         fixed = self._threads(lead.number) if lead.outcome != "open" else None

@@ -101,6 +101,31 @@ def test_a_closing_that_failed_is_shown_and_can_be_called_off(bot, twins, web, g
     assert bot.thread(twins[0]).is_open
 
 
+@pytest.mark.parametrize("reason", ["duplicate", "not_planned"])
+def test_a_stale_page_closes_nothing_for_a_lead_that_was_dismissed(bot, repo, twins, web, github, reason):
+    bot.send(repo.close(twins[1], reason))
+    assert f"cannot close #{twins[0]}, because #{twins[1]} has been closed as" in words_in(press(web, "ask", twins))
+    assert press(web, "close", twins).status_code == 409
+    bot.work()
+    assert not github.writes
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_lead_that_went_without_a_webhook_closes_nothing_and_leaves_the_list(
+    bot, repo, twins, web, github, is_deleted
+):
+    repo.remove(twins[1]) if is_deleted else repo.close(twins[1], "duplicate", twins[0])
+    press(web, "close", twins)
+    bot.work()
+    assert not github.writes
+    assert twins not in pairs_on(web)
+
+
+def test_a_choice_about_a_deleted_issue_names_it(bot, repo, twins, web):
+    bot.send(repo.remove(twins[1]))
+    assert f"#{twins[1]} is not stored" in words_in(press(web, "confirm", twins))
+
+
 def test_a_dry_run_closes_nothing_then_or_later(bot, twins, make_bot, github):
     dry = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD, SEENIT_DRY_RUN="true")
     sign_in(dry.client, PASSWORD)

@@ -112,6 +112,24 @@ def test_who_joins_a_row(links, members):
     assert rows_of(*issues, links=links) == [("duplicates", 101, members)]
 
 
+@pytest.mark.parametrize(
+    "marks",
+    [{"duplicates": {102: 101, 103: 102}}, {"duplicates": {102: 101}, "also_confirmed": frozenset({(102, 103)})}],
+    ids=["a chain", "two originals"],
+)
+def test_a_rejection_holds_for_a_pair_that_marks_join_through_a_third(marks):
+    issues = [make_issue(number, f"Topic {number}") for number in (101, 102, 103)]
+    corrections = Corrections(**marks, distinct=frozenset({(103, 101)}))
+    assert rows_of(*issues, corrections=corrections, links=[]) == [("duplicates", 101, [102])]
+
+
+def test_a_mark_for_another_member_is_not_shown_as_one_for_the_lead():
+    model, threads = tracker(*(make_issue(number, f"Topic {number}") for number in (101, 102, 103, 104)))
+    backlog = Backlog(model, threads.get, DEFAULT_POLICY, Corrections(duplicates={102: 101, 104: 103}), {})
+    (row,) = backlog.rows([Twin(103, 101, 0.5)])
+    assert {each.entry.number: each.evidence.confidence for each in row.members} == {102: 1, 103: 0.5, 104: 0.5}
+
+
 def test_only_what_has_changed_is_compared_again():
     model, threads = tracker(report(101), make_issue(103, "Add a dark theme"))
     assert rows_in(model, threads) == []
