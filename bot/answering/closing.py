@@ -9,7 +9,7 @@ _DISMISSALS = {"duplicate": "as a duplicate", "not_planned": "as not planned"}
 
 
 def why_no_lead(lead: Issue) -> str | None:
-    """The backlog lists no such lead, so the choice was made on a stale page. Both issues would end closed, unsolved."""
+    """The backlog lists no such lead, so the choice was made on a stale page. Closing would leave both unsolved."""
     how = None if lead.is_open else _DISMISSALS.get(lead.state_reason or "")
     return how and f"#{lead.number} has been closed {how}"
 

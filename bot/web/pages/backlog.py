@@ -1,8 +1,8 @@
 """The Backlog page: open issues that may be closed for another, and a maintainer's choice about each."""
 
-import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 
 from flask import abort, redirect, render_template, request, url_for
@@ -38,17 +38,22 @@ def backlog(service: Service, repository: Repository) -> ResponseReturnValue:
         knowledge.compare(waiting.pop())
     if waiting:
         return render_template("backlog_waiting.html", repository=repository, waiting=len(waiting)), {"Refresh": "1"}
-    page = min(max(request.args.get("page", 1, int), 1), 1_000_000)
-    shown = slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
     consultation = Consultation(service.reviewer) if service.reviewer else None
-    reviewed = reviewed_backlog(knowledge, (lambda: consultation) if consultation else None, shown)
-    if page > (pages := max(math.ceil(len(reviewed.rows) / PAGE_SIZE), 1)):
-        return redirect(url_for(".backlog", repository_id=repository.id, page=pages))
+    review = partial(reviewed_backlog, knowledge, (lambda: consultation) if consultation else None)
+    # Next counts from the end, since the rows that were cleared meanwhile have moved the rest up.
+    if (left := request.args.get("left", type=int)) is not None:
+        return _list_from(repository, len(review(slice(0)).rows) - left)
+    start = max(request.args.get("start", 0, int), 0)
+    reviewed = review(shown := slice(start, start + PAGE_SIZE))
+    if start and start >= len(reviewed.rows):
+        return _list_from(repository, len(reviewed.rows) - PAGE_SIZE)
     rows = [
         (row, [_card(service, repository, each.entry.number, row.lead.number, each.evidence) for each in row.members])
         for row in reviewed.rows[shown]
     ]
-    return render_template("backlog.html", repository=repository, reviewed=reviewed, rows=rows, page=page, pages=pages)
+    return render_template(
+        "backlog.html", repository=repository, reviewed=reviewed, rows=rows, start=start, size=PAGE_SIZE
+    )
 
 
 def backlog_pair(service: Service, repository: Repository, number: int, lead: int) -> ResponseReturnValue:
@@ -59,7 +64,7 @@ def backlog_pair(service: Service, repository: Repository, number: int, lead: in
         repository=repository,
         card=card,
         step=request.args.get("step"),
-        page=request.args.get("page", 1, int),
+        start=request.args.get("start", 0, int),
         cannot_close=_why_it_cannot_close(service, repository, lead),
     )
 
@@ -84,10 +89,14 @@ def settle(service: Service, repository: Repository, number: int, lead: int) -> 
         if choice == "close":
             corrections.note_closing(session, repository.id, number, lead)
             jobs.add(session, "close", repository, number)
-    page, step = request.form.get("page", 1, int), "close" if choice == "ask" else None
+    start, step = request.form.get("start", 0, int), "close" if choice == "ask" else None
     return redirect(
-        url_for(".backlog_pair", repository_id=repository.id, number=number, lead=lead, page=page, step=step)
+        url_for(".backlog_pair", repository_id=repository.id, number=number, lead=lead, start=start, step=step)
     )
+
+
+def _list_from(repository: Repository, start: int) -> ResponseReturnValue:
+    return redirect(url_for(".backlog", repository_id=repository.id, start=max(start, 0)))
 
 
 def _why_it_cannot_close(service: Service, repository: Repository, lead: int) -> str | None:

@@ -135,6 +135,21 @@ def test_a_dry_run_closes_nothing_then_or_later(bot, twins, make_bot, github):
     assert not github.writes
 
 
+def test_next_skips_no_row_after_some_were_cleared(bot, repo, twins, web, monkeypatch):
+    monkeypatch.setattr(backlog_page, "PAGE_SIZE", 1)
+    for title in ("Sitemap is not written", "Publishing stops"):
+        bot.send(repo.open(title, "```\nValueError: sitemap entry has no saucer_priority\n```", days_ago=7))
+    for title in ("Search is empty", "No results"):
+        bot.send(
+            repo.open(title, "```\nKeyError: 'strainer_index' is missing from the search manifest\n```", days_ago=6)
+        )
+    (first,) = pairs_on(web)
+    onward = re.search(r'href="([^"]+)">Next', web.client.get("/r/1/backlog").text)[1]
+    second = re.search(r'id="pair-[^"]+"', web.client.get(onward, follow_redirects=True).text)[0]
+    press(web, "reject", first)
+    assert second in web.client.get(onward, follow_redirects=True).text
+
+
 def test_a_large_backlog_says_how_far_it_is(twins, web, monkeypatch):
     monkeypatch.setattr(backlog_page, "SECONDS_TO_COMPARE", 0)
     response = web.client.get("/r/1/backlog")
