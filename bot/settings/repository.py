@@ -56,6 +56,18 @@ def _label(name: str) -> str:
     return name.strip().casefold()
 
 
+def _labels_listed(value: object) -> object:
+    if isinstance(value, str) and "," in value:
+        raise ValueError("write a list, as in [bug, crash]. In a list, quote a label that has a comma")
+    return _listed(value)
+
+
+def _is_no_tag(pattern: str) -> str:
+    if regex.fullmatch(r"(?:\(\?i\))?\^?\[[A-Za-z ]{2,}\]", pattern):
+        raise ValueError(r"it matches any one of those letters. For the brackets themselves, write \[ and \]")
+    return pattern
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -66,7 +78,9 @@ _Count = Annotated[int, BeforeValidator(str)]  # by way of text, so that `yes` i
 _Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").casefold())]
 _Names = Annotated[frozenset[_Name], BeforeValidator(_listed)]
 _Logins = Annotated[frozenset[Annotated[_Name, AfterValidator(_login)]], BeforeValidator(_listed)]
-_Labels = Annotated[frozenset[Annotated[str, Field(min_length=1), AfterValidator(_label)]], BeforeValidator(_listed)]
+_Label = Annotated[str, Field(min_length=1), AfterValidator(_label)]
+_Labels = Annotated[frozenset[_Label], BeforeValidator(_labels_listed)]
+_Title = Annotated[_Pattern, AfterValidator(_is_no_tag)]
 _Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
 
 
@@ -87,7 +101,7 @@ class Ignore(_Section):
     labels: _Names = frozenset()
     authors: _Names = frozenset()
     roles: Annotated[frozenset[_Role], BeforeValidator(_listed)] = frozenset()
-    titles: _Patterns = ()
+    titles: Annotated[tuple[_Title, ...], BeforeValidator(_listed), Field(max_length=100)] = ()
 
 
 class KnownIssue(_Section):
@@ -156,6 +170,8 @@ def parse_config(text: str | bytes) -> Config:
 def _explain(problem: ErrorDetails) -> str:
     key = ".".join(str(part + 1 if isinstance(part, int) else part)[:60] for part in problem["loc"]) or "the file"
     if problem["type"] == "extra_forbidden":
+        if (inner := str(problem["loc"][0]).removeprefix("ignore.")) in Ignore.model_fields:
+            return f"{key} is not a setting (write `ignore:`, and `{inner}:` indented on the next line)"
         sections: dict[str, type[_Section]] = {"ignore": Ignore, "known_issues": KnownIssue}
         section = sections.get(str(problem["loc"][0]), Config)
         close = difflib.get_close_matches(str(problem["loc"][-1]), list(section.model_fields), n=1)

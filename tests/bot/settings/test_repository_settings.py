@@ -130,3 +130,17 @@ def test_settings_that_were_never_good_do_not_mean_the_defaults(make_bot, repo):
     bot.send(repo.say(number, "/seenit status", "triager"))
     assert repo.answer(number) is None
     assert "lable is not a setting" in repo.replies(number)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("only_labels: bug, crash", "write a list"),
+        ("ignore:\n  titles: ['^[RFC]']", r"write \[ and \]"),
+        ("ignore.titles: [RFC]", "write `ignore:`, and `titles:` indented"),
+    ],
+)
+def test_a_likely_slip_gets_advice(text, advice):
+    with pytest.raises(ConfigError) as raised:
+        parse_config(text)
+    assert advice in str(raised.value)
