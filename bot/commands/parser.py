@@ -6,25 +6,30 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from bot.commands.targets import is_bare
 from bot.ingest.addressing import is_copied_from_footer, mention_pattern
 
 MAX_COMMANDS = 10
-UNCLEAR_PIN = "@workaround"  # in place of a name, for what may be only a remark: "@seenit workaround did not help"
+UNCLEAR = "@"  # before a name, for what may be only a remark: "@seenit workaround did not help"
+UNCLEAR_PIN = f"{UNCLEAR}workaround"
 
 # A name may end in punctuation, but not as "/duplicate.txt" and "/duplicate/a" do.
-_NAME_ENDS = r"(?:[.,;:!…]*(?:\s+|$|(?=[#?(–—]))|[:,](?=\w))"
-_COMMAND = re.compile(rf"(?P<name>[a-z-]+){_NAME_ENDS}(?P<argument>.*)", re.IGNORECASE)
+_NAME_ENDS = r"(?:[.,;:!…]*(?:\s+|$|(?=[#?(]|--|[^\w\x00-\x7f]))|[:,](?=\w))"
+_COMMAND = re.compile(rf"(?P<name>[a-z]+(?:-[a-z]+)*){_NAME_ENDS}(?P<argument>.*)", re.IGNORECASE)
 _AFTER_SEENIT = r"(?:[\s,:]+(?:please\s+)?|[.!?]*$)"
 _SPELLINGS = {
-    name: re.compile(rf"{pattern}(?![\w-])", re.IGNORECASE)
+    name: re.compile(rf"{pattern}(?!-?\w)", re.IGNORECASE)
     for name, pattern in {
-        "duplicate": r"dup(?:e|licate)?(?:[_-]?of)?",
+        "duplicate": r"(?:(?:close|mark) (?:this )?as (?:a )?|this is a (?=\w+ of ))?dup(?:e|licate)?(?:[_-]?of)?",
         "duplicates": r"dupe?s",
-        "not-duplicate": r"no[tn][ _‐‑–-]?(?:a[ _-]?)?dup(?:e|licate)?s?(?:[_-]of)?",
+        "not-duplicate": r"(?:(?:this is|it is|it['’]?s) )?no[tn][ _‐‑–-]?(?:a[ _-]?)?dup(?:e|licated?)?s?(?:[_-]of)?",
         "workaround": r"work[ _-]around",
         "not-workaround": r"not[ _‐‑–-]?(?:a[ _-]?)?work[ _-]?around",
     }.items()
 }
+_TAKE_NO_WORDS = {"similar", "retrain", "seenit mute", "seenit unmute"}  # and change something
+_HERE_AND_NOW = re.compile(r"\b(?:this(?: issue| one| thread)?|here|now|again|yourself|issues)\b", re.IGNORECASE)
+_UNSEEN_LEAD = re.compile("^[\u00a0\u200b](?=[/@])", re.MULTILINE)  # left by copying from a page
 _TAG = re.compile("\ue000(\\d{1,9})\ue001")
 _PARSER = MarkdownIt("commonmark").disable("entity")  # or a comment could forge a _TAG with HTML entities
 
@@ -37,7 +42,7 @@ class Invocation(NamedTuple):
 
 def find_commands(body: str, names: Collection[str], app_name: str | None = None) -> list[Invocation]:
     """Those among `names`, and anything else that starts with /seenit."""
-    body, mention = body.removeprefix("\ufeff"), mention_pattern(app_name)
+    body, mention = _UNSEEN_LEAD.sub("", body.removeprefix("\ufeff")), mention_pattern(app_name)
     if is_copied_from_footer(body):
         return [Invocation("not-duplicate", "", "")]
     opening = re.compile(rf"^ {{0,3}}(?=/[A-Za-z]|{mention})", re.MULTILINE)
@@ -61,11 +66,17 @@ def _read(line: str, names: Collection[str], mention: str) -> tuple[str, str] | 
     words = line[address.end() :] or "help"
     name, argument = _split(words)
     is_set_off = line.startswith("/") or address["slash"] or ":" in words.removesuffix(argument)
-    if name == "workaround" and argument and not (is_set_off or argument.startswith(("http", "<http"))):
-        return UNCLEAR_PIN, argument
     if known := next((each for each in (name, f"seenit {name}") if each in names), None):
-        return known, argument
+        return (UNCLEAR + known if not is_set_off and _may_be_a_remark(known, argument) else known), argument
     return None if line.startswith("@") else (f"seenit {name or words.split()[0].lower()}", argument)
+
+
+def _may_be_a_remark(name: str, argument: str) -> bool:
+    if name == "workaround":
+        return bool(argument) and not argument.startswith(("http", "<http"))
+    if name in _TAKE_NO_WORDS:
+        return not is_bare(_HERE_AND_NOW.sub("", argument))
+    return name == "not-duplicate" and argument.startswith("?")
 
 
 def _split(words: str) -> tuple[str, str]:

@@ -12,7 +12,7 @@ import structlog
 from bot.answering.context import Context
 from bot.clock import now
 from bot.commands.catalogue import COMMANDS
-from bot.commands.parser import UNCLEAR_PIN, find_commands
+from bot.commands.parser import UNCLEAR, UNCLEAR_PIN, find_commands
 from bot.commands.registry import Call, Refusal
 from bot.github.errors import Forbidden
 from bot.github.roles import Role
@@ -97,6 +97,9 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
     try:
         if given.name == UNCLEAR_PIN:
             raise Refusal("Nothing was pinned. To pin those words, start the line with `/workaround`.")
+        if given.name.startswith(UNCLEAR):
+            meant = given.name.removeprefix(UNCLEAR)
+            raise Refusal(f"Nothing was done, since that may be only a remark. If you meant it, write `/{meant}`.")
         if command is None:
             raise Refusal("seenit has no such command. `/seenit help` lists them.")
         is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()

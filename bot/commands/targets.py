@@ -9,19 +9,33 @@ from training_data.links import cited_issues, shorten_references
 _LINK = re.compile(r"\[[^\[\]]{0,300}\]\((https?://[^\s()]+)\)")
 _COURTESY = re.compile(r"\b(?:please|pls|thanks|thank you|thx|sorry|yes|indeed)\b")
 _OPENING = re.compile(
-    r"(?:[\s:,(<*_–—-]|(?:of|to|with|for|in|as|see|same|this|it|is|a|the|duplicate|issue|bug|ticket|number|no\.)(?!\w))*"
+    r"(?:[\s:,(<*_`–—-]|(?:with|for|in)(?= #| issue)"
+    r"|(?:of|to|as|see|same|this|it|is|a|the|duplicate|issue|bug|ticket|number|no\.)(?!\w))*"
 )
 _NUMBER = re.compile(
     r"""
     (?: (?P<pull>pr\ )? \#\ ?
-      | (?= \d+\b (?!-[a-z]) \s* (?:$|[^\w\s%]|\d|(?:and|or)\b) ) )  # with no "#", not "3 times" or "64-bit"
-    (?P<number>[1-9]\d{0,8}) (?! [^\W_] | [.:]\d )                   # nor a version or a time
+      | (?= \d+\b (?![-.][a-z]|[+:)].) \s* (?:$|[^\w\s%]|\d|(?:and|or)\b) ) )  # with no "#", not "3 times" or "2.x"
+    (?P<number>[1-9]\d{0,8}) (?! [^\W_] | [.:]\d )                             # nor a version or a time
     """,
     re.ASCII | re.VERBOSE,
 )
 _AND = re.compile(r"(?:[\s,&+/]|(?:and|or|nor|of)\b)*")
 _HAS_A_WORD = re.compile(r"\b(?!and\b|n?or\b)[a-z]")
-_DOUBT = re.compile(r"[\s,.()<>*_–—-]*(?:\?|(?:or|maybe|perhaps|possibly|not sure)\b|(?:right|no) ?\?)")
+_MARKS = r"\s.,:;!…()<>*_`👍✅–—-"  # signs that take nothing back, as "?" and "👎" do
+_DOUBT = re.compile(
+    rf"""
+    [{_MARKS}]*
+    (?: [?？❓🤔👎❌] | (?:[\w'’]+\ ?){{1,3}}+ [?？]                                     # "#12, isn't it?"
+      | (?:or|but|if|unless|maybe|perhaps|possibly|probably|nope|i\ guess)\b | no\ ?(?:[^\w\s]|$)
+      | (?:(?:that|this|it|i)(?:['’][sm]|\ is|\ am)\ )? (?:wrong|incorrect|not\ (?:sure|right|correct|the\ same))\b )
+    """,
+    re.VERBOSE,
+)
+# A sentence that runs on, and gives no reason, is about the mark: "duplicate of #12 is wrong".
+_RUNS_ON = re.compile(
+    r"[\s>*_`]+(?!(?:fixed|resolved|solved|closed|closing|same|see|because|since|as|so|which|where|and|not)\b)[a-z]"
+)
 # Between two issues, these words say nothing of the second one, so it may be meant as the original too.
 _JOINING = re.compile(
     r"(?:[\W_]|(?:and|also|plus|as|well|of|to|issue|pr|duplicate|dupe?|same|no|wait|oops|i|meant?|actually|rather)\b)*"
@@ -36,11 +50,11 @@ class _Named(NamedTuple):
 
 
 def is_bare(argument: str) -> bool:
-    return re.search(r"[\w?]", without_courtesy(argument)) is None
+    return re.fullmatch(f"[{_MARKS}]*", without_courtesy(argument)) is not None
 
 
-def without_courtesy(argument: str) -> str:
-    return _COURTESY.sub("", argument.lower())
+def without_courtesy(argument: str, instead: str = "") -> str:
+    return _COURTESY.sub(instead, argument.lower())
 
 
 def original_in(argument: str, issue_url: str) -> int:
@@ -56,9 +70,9 @@ def original_in(argument: str, issue_url: str) -> int:
         )
     if named.is_pull_request:
         raise Refusal("That is a pull request. Name an issue, as in `/duplicate #12`.")
-    if _DOUBT.match(named.rest):
+    if _DOUBT.match(named.rest) or _RUNS_ON.match(named.rest):
         raise Refusal(
-            f"Nothing was closed, since that reads as a doubt. If you are sure: `/duplicate #{named.number}`."
+            f"Nothing was closed, since that may be a doubt or a remark. If you are sure: `/duplicate #{named.number}`."
         )
     return named.number
 
@@ -83,7 +97,7 @@ def perhaps_named(argument: str, issue_url: str) -> set[int]:
 
 def _spelt_plainly(argument: str, issue_url: str) -> str:
     """In lower case, with this repository's issues as "#12"."""
-    return without_courtesy(shorten_references(_LINK.sub(r"\1", argument), issue_url)).strip()
+    return without_courtesy(shorten_references(_LINK.sub(r"\1", argument), issue_url), ",").strip(", \t")
 
 
 def _named_after(opening: re.Pattern[str], words: str) -> _Named | None:

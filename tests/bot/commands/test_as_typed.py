@@ -54,6 +54,11 @@ def test_ways_to_name_the_original():
         /duplicate <{ISSUES}/12>
         /duplicate [the old one]({ISSUES}/12#issuecomment-5)
         /duplicate {ISSUES}/12, fixed by https://github.com/example/teapot/pull/40
+        /duplicate #12 fixed by #40
+        /duplicate #12 which is not fixed yet
+        /duplicate `#12`
+        @seenit close as duplicate of #12
+        @seenit this is a duplicate of #12
         /seenit duplicate #12
         @seenit duplicate #12
         @Seenit, please dupe of #12
@@ -70,6 +75,9 @@ def test_ways_to_name_the_original():
         *("#12 and #13 are the same", "#12 I think, or maybe #13", "#12?", "#12, maybe", "#12, right?", "maybe #12"),
         *("not #12", "fixed by #40", "detection is broken, see #12", "0.12 has it too", "3 times now", "#12abc"),
         *("other/project#12", "other/project#12 (see #40)", "of the other one", "#0", "#" + "9" * 30),
+        *("#12 is wrong", "#12 didn't work", "#12 if the log matches", "#12 - no, mine differs", "#12, really?"),
+        *("#12, isn't it?", "#12!?", "#12 🤔", "#12 (probably)", "#12, but I'm not sure", "#12, that's wrong"),
+        *("2.x", "in 2024", "for 10+ people", "404: not found", "1) same error", "by #12"),
     ],
 )
 def test_what_could_mean_another_issue_or_none_is_refused(argument):
@@ -104,6 +112,11 @@ def test_which_matches_are_named(argument, numbers):
         ("/not-duplicate.", ("not-duplicate", "")),
         ("/not a dupe, mine is on 0.12", ("not-duplicate", "mine is on 0.12")),
         ("@seenit not a duplicate!", ("not-duplicate", "")),
+        ("@seenit this is not a duplicate", ("not-duplicate", "")),
+        ("/not-duplicated", ("not-duplicate", "")),
+        ("/not-duplicate--mine differs", ("not-duplicate", "--mine differs")),
+        ("\u00a0/not-duplicate👍", ("not-duplicate", "👍")),
+        ("@seenit mute this issue, please", ("seenit mute", "this issue, please")),
         ("/seenit status.", ("seenit status", "")),
         ("@seenit why?", ("seenit why", "?")),
         ("@seenit /seenit mute", ("seenit mute", "")),
@@ -172,6 +185,8 @@ def test_with_two_matches(bot, repo):
         ("", "/not-duplicate\n/duplicate"),
         ("", "/duplicate #3\n/duplicate #9"),
         ("", "/duplicate?"),
+        ("", "@seenit duplicate 👎"),
+        ("", "@seenit duplicate of #3 is not correct"),
         ("", "@seenit duplicate detection is neat"),
     ],
 )
@@ -180,6 +195,17 @@ def test_an_ambiguous_command_closes_nothing(bot, repo, earlier, text):
     bot.send(repo.say(number, earlier), repo.say(number, text, "triager"))
     assert repo.issues[number]["state"] == "open"
     assert ["Nothing was closed" in reply for reply in repo.replies(number)] == [True]
+
+
+@pytest.mark.parametrize(
+    "remark", ["mute is not working", "retrain?", "similar issues were no help", "not a duplicate? I think it is"]
+)
+def test_a_remark_that_opens_with_a_commands_name_runs_nothing(bot, repo, remark):
+    number = bot.send(repo.open(*WATCHER_REPORT))
+    before = repo.answer(number)
+    bot.send(said := repo.say(number, f"@seenit {remark}", "writer"))
+    assert (repo.answer(number), has_thumbs_up(repo, said)) == (before, False)
+    assert ["Nothing was done" in reply for reply in repo.replies(number)] == [True]
 
 
 def test_a_bare_duplicate_is_for_the_comment_as_it_stood(bot, repo):
