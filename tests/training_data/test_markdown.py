@@ -28,7 +28,7 @@ CODE_BLOCKS = {
     "a doc comment's fence": "```\n/// ```\nLOG\n```",
     "in a quote": "> ```\n> LOG\n> ```",
     "unclosed in a quote": "> ```\n> LOG",
-    "in a list": "1. Run it\n   ```\n   LOG\n   ```",
+    "in a list": "1. It prints\n   ```\n   LOG\n   ```",
     "in a list, not indented": "- ```\nLOG\n```",
     "in details": "<details><summary>Log</summary>\n```\nLOG\n```\n</details>",
     "pre": "<details><pre><code>LOG\n</code></pre></details>",
