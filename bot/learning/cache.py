@@ -82,7 +82,10 @@ def _load(
             return versions.load(database, stored.id), stored.revision
         except ModelFormatError as error:
             log.warning("rebuilding the index from the stored issues", cause=str(error))
-    return build_index(lambda: issues.history(database, repository_id), policy), revision
+    model = build_index(lambda: issues.history(database, repository_id), policy)
+    if stored:
+        versions.replace_unreadable(database, stored, model, revision)
+    return model, revision
 
 
 def _catch_up(database: Database, model: Model, repository_id: int, revision: int) -> None:

@@ -13,7 +13,7 @@ from bot.settings.environment import Settings, load_settings
 from bot.store import corrections, issues, repositories, versions
 from bot.store.database import Database, open_database
 from bot.store.tables import StoredModel
-from models.training import Figures, Retrained, build_index, retrain
+from models.training import build_index, retrain
 from training_data.records import Issue
 
 Watch = Callable[[Iterable[Issue]], Iterable[Issue]]
@@ -45,8 +45,7 @@ def index_if_needed(database: Database, repository_id: int, watch: Watch = iter)
         changed = len(issues.changed_since(session, repository_id, in_use.revision if in_use else -1))
     if in_use is None or changed > in_use.figures["issues"] // 2:
         model = build_index(lambda: watch(issues.history(database, repository_id)), repository.config.policy)
-        figures = Figures(len(model), len(set(model.marks())), adapted=False)
-        versions.store(database, repository, Retrained(model, figures, True, "the issues were indexed"))
+        versions.store_index(database, repository, model, "the issues were indexed")
 
 
 def describe(stored: StoredModel) -> str:

@@ -1,18 +1,19 @@
 """Stored models. One is written in parts, and goes into use only when it is whole."""
 
 import tempfile
+from contextlib import suppress
 from dataclasses import asdict
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
-from bot.store import repositories
+from bot.store import DatabaseError, repositories
 from bot.store.database import Database
 from bot.store.tables import ModelPart, Repository, StoredModel
 from models.matching.model import Model
 from models.matching.storage import load_model, save_model
-from models.training import Retrained
+from models.training import Figures, Retrained
 
 PART_BYTES = 2 << 20
 KEPT_MODELS = 4
@@ -45,6 +46,21 @@ def store(database: Database, repository: Repository, result: Retrained) -> Stor
             repositories.change(session, repository, model_id=stored.id)
         _prune(session, repository.id, stored.id)
     return stored
+
+
+def store_index(database: Database, repository: Repository, model: Model, reason: str) -> None:
+    """Puts a model with the shipped weights into use."""
+    figures = Figures(len(model), len(set(model.marks())), adapted=False)
+    store(database, repository, Retrained(model, figures, True, reason))
+
+
+def replace_unreadable(database: Database, unreadable: StoredModel, rebuilt: Model, revision: int) -> None:
+    """Spares the next command or process the rebuilding. If it cannot be stored, the rebuilt model still answers."""
+    with suppress(DatabaseError, OSError):
+        repository = database.query(repositories.get, unreadable.repository_id)
+        if repository.model_id == unreadable.id:
+            repository.revision = revision  # issues may have changed while it was rebuilt
+            store_index(database, repository, rebuilt, f"version {unreadable.version} could not be read")
 
 
 def load(database: Database, model_id: int) -> Model:

@@ -1,4 +1,5 @@
 import io
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -48,3 +49,28 @@ def test_a_feature_that_is_newer_than_a_stored_model_weighs_zero_in_it():
 def test_a_truncated_model_is_refused():
     with pytest.raises(ModelFormatError):
         load_model(io.BytesIO(saved(build_index(lambda: ISSUES)).getvalue()[:-100]))
+
+
+def test_a_flipped_byte_is_refused_or_changes_nothing():
+    def contents(model):
+        with zipfile.ZipFile(saved(model)) as archive:
+            return [member.CRC for member in archive.infolist()]
+
+    whole = saved(build_index(lambda: ISSUES[-3:])).getvalue()
+    expected, refused = contents(load_model(io.BytesIO(whole))), 0
+    offsets = range(0, len(whole), len(whole) // 120)
+    for offset in offsets:
+        damaged = bytearray(whole)
+        damaged[offset] ^= 0xFF
+        try:
+            assert contents(load_model(io.BytesIO(damaged))) == expected
+        except ModelFormatError:
+            refused += 1
+    assert refused > len(offsets) / 2
+
+
+def test_damage_cannot_hide_the_themes_which_older_models_lack():
+    damaged = bytearray(saved(build_index(lambda: ISSUES[-3:])).getvalue())
+    damaged[damaged.rindex(b"comments/counts.npy") - 13] ^= 0xFF  # the length of that member's comment
+    with pytest.raises(ModelFormatError):
+        load_model(io.BytesIO(damaged))
