@@ -39,8 +39,9 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     A broken file stores nothing, and importing again changes nothing.
     """
     service = Service(load_settings())
-    found = watched(chain.from_iterable(map(read_export, paths)), "Importing")
-    imported = importing.import_issues(service.database, found, repo, service.settings.github_site)
+    found = watched(chain.from_iterable(map(read_export, paths)), "Reading")
+    site = service.settings.github_site
+    imported = importing.import_issues(service.database, found, repo, site, lambda each, n: watched(each, "Storing", n))
     for repository, read, changed in imported:
         retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
         say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -22,6 +23,9 @@ from bot.settings.environment import Settings, reveal
 # Shorter than the ten seconds that GitHub waits for a webhook's answer.
 WAIT_SECONDS = 8
 MIGRATION_LOCK = 0x5EE217
+# A process that waits to write to SQLite looks again every tenth of a second.
+PAUSE_SECONDS = 0.11
+MOST_PAUSES = 20
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,6 +57,22 @@ class Database:
         """One writing step, in a transaction of its own."""
         with self.write() as session:
             return step(session, *args, **kwargs)
+
+    def give_way(self) -> None:
+        """For a long run of writes, which would starve other processes on SQLite. Waits while they are writing."""
+        if not self.is_sqlite:
+            return
+        with self.engine.connect() as connection:
+
+            def version() -> object:
+                with connection.begin():
+                    return connection.scalar(text("PRAGMA data_version"))
+
+            for _ in range(MOST_PAUSES):
+                before = version()
+                time.sleep(PAUSE_SECONDS)
+                if version() == before:
+                    return
 
     def migrate(self) -> None:
         config = AlembicConfig()
