@@ -8,7 +8,7 @@ from bot.ingest.addressing import is_for_a_bot
 from bot.store.answer_states import State
 from bot.store.answers import MAX_AGE
 from bot.store.tables import Answer
-from models.errors.patterns import TimedPatterns
+from models.timed_patterns import TimedPatterns
 from models.workarounds import find_workarounds
 from training_data.links import cited_issues
 from training_data.people import is_bot

@@ -5,22 +5,37 @@ import logging
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
 
-# Each command's module is imported only when it runs, because scikit-learn takes seconds to load.
-_FUNCTIONS = {
-    "demo": ("demo",),
-    "backtest": ("backtest",),
-    "backlog": ("backlog",),
-    "ingest": ("import_", "sync", "train"),
-    "check": ("check",),
-    "queries": ("errors", "workarounds"),
-    "hosting": ("setup", "doctor", "serve", "action", "worker", "beat"),
-    "maintenance": ("migrate", "models", "jobs", "forget", "config"),
+from bot.cli.failures import one_line_errors
+
+# Each command's module, which is imported only when it runs because scikit-learn takes seconds to load, and its line in
+# `seenit --help`.
+_COMMANDS = {
+    "demo": ("demo", "Watch seenit answer on a fictional tracker."),
+    "backtest": ("backtest", "Replay a tracker, and report what would have been said."),
+    "backlog": ("backlog", "List open issues that are repeats or probably fixed."),
+    "import": ("ingest", "Store the issues of an export."),
+    "sync": ("ingest", "Store a repository's issues and comments from GitHub."),
+    "train": ("ingest", "Retrain, and keep the new model only if it is no worse."),
+    "check": ("check", "Triage an issue, an export or a pasted report."),
+    "errors": ("queries", "List the recurring errors, with their leads and fixes."),
+    "workarounds": ("queries", "Show what would be quoted from each thread."),
+    "setup": ("hosting", "Create the GitHub App, or write the Action's workflow."),
+    "doctor": ("hosting", "Check the set-up, and say what to mend."),
+    "serve": ("hosting", "Run the service."),
+    "action": ("hosting", "Handle one event, as the GitHub Action does."),
+    "worker": ("hosting", "Run a worker for a scaled-out service."),
+    "beat": ("hosting", "Run the clock for a scaled-out service."),
+    "migrate": ("maintenance", "Bring the database's tables up to date."),
+    "models": ("maintenance", "List a repository's models, or roll back."),
+    "jobs": ("maintenance", "List or retry the jobs that kept failing."),
+    "forget": ("maintenance", "Remove everything that is stored about a repository."),
+    "config": ("config", "Check a repository's .github/seenit.yml."),
 }
-_COMMANDS = {name.removesuffix("_"): (module, name) for module, names in _FUNCTIONS.items() for name in names}
 
 
 class _Seenit(click.Group):
@@ -30,13 +45,15 @@ class _Seenit(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module, name = _COMMANDS[cmd_name]
-        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        module = import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name + "_" * iskeyword(cmd_name))
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
     def invoke(self, ctx: click.Context) -> Any:
-        """A mistake, or a failure outside seenit, gets one line and no traceback."""
-        from bot.cli.terminal import one_line_errors
         from bot.logs import configure_logging
 
         configure_logging(logging.WARNING)

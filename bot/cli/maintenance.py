@@ -1,13 +1,11 @@
 """Commands for looking after a running service."""
 
-from pathlib import Path
 
 import click
 
 from bot.cli.terminal import REPOSITORY, counted, json_option, open_repository, repo_option, say, say_json, show_table
 from bot.errors import UserError
 from bot.settings.environment import load_settings
-from bot.settings.repository import ConfigError, parse_config
 from bot.store import jobs as queue
 from bot.store import repositories, versions
 from bot.store.database import open_database
@@ -81,19 +79,3 @@ def forget(name: str) -> None:
     service, repository = open_repository(name)
     service.database.commit(repositories.forget, repository)
     say(f"Removed everything about {repository.name}.")
-
-
-@click.group()
-def config() -> None:
-    """Work with a repository's .github/seenit.yml."""
-
-
-@config.command("check")
-@click.argument("file", type=click.Path(path_type=Path))
-def check_config(file: Path) -> None:
-    """Name what is wrong in a settings file."""
-    try:
-        parsed = parse_config(file.read_bytes())
-    except ConfigError as error:
-        raise UserError(f"{file}: {error}") from None
-    say(f"The settings are good. The mode is {parsed.mode}, and the eagerness is {parsed.eagerness}.")

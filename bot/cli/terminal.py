@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -16,14 +15,11 @@ from rich.table import Table
 
 from bot.answering.wording import as_read
 from bot.errors import UserError
-from bot.github.errors import GitHubError
 from bot.service import Service
 from bot.settings.environment import load_settings
-from bot.store import DatabaseError, repositories
+from bot.store import repositories
 from bot.store.tables import Repository
 from models.safe_markdown import visible
-from models.secrets import mask_secrets
-from training_data.exports import ExportError
 
 T = TypeVar("T")
 
@@ -56,21 +52,6 @@ def since_time(text: str) -> datetime:
         advice = "write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
         raise UserError(f"--since {text}: {advice}") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-@contextmanager
-def one_line_errors() -> Iterator[None]:
-    try:
-        yield
-    except (UserError, ExportError, GitHubError) as error:
-        raise click.ClickException(visible(str(error))) from None
-    except DatabaseError as error:
-        cause = mask_secrets(str(getattr(error, "orig", error))).splitlines()[0]
-        raise click.ClickException(f"The database failed: {cause}. `seenit doctor` checks the set-up") from None
-    except OSError as error:
-        if error.filename is None:
-            raise
-        raise click.ClickException(f"{error.filename}: {error.strerror}") from None
 
 
 def open_repository(name: str | None) -> tuple[Service, Repository]:

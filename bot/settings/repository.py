@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from bot.errors import UserError
-from models.errors.patterns import TimedPatterns
 from models.policy import Eagerness, Policy, Quoting
+from models.timed_patterns import TimedPatterns
 
 MAX_CHARACTERS = 200_000
 MAX_REPEATS = 1000

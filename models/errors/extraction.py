@@ -9,7 +9,7 @@ from models.errors.frames import frames_of
 from models.errors.identity import Error, describe
 from models.errors.lines import LogLine, read_lines
 from models.errors.overruling import overruled
-from models.errors.patterns import TimedPatterns
+from models.timed_patterns import TimedPatterns
 
 MAX_ERRORS = 8
 # Of a log with more distinct failures than this, only the first and the last ones are kept.

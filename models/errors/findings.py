@@ -9,7 +9,6 @@ from itertools import takewhile
 
 from models.errors.frames import heads_a_trace, is_frame
 from models.errors.lines import LogLine, Setting
-from models.errors.patterns import TimedPatterns
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
 from models.errors.vocabulary import (
     ANNOUNCEMENT,
@@ -22,6 +21,7 @@ from models.errors.vocabulary import (
     STOCK_PHRASE,
     SUMMARY,
 )
+from models.timed_patterns import TimedPatterns
 
 MAX_DETAIL_LINES = 6
 
