@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TextIO
 
+from training_data.export_gaps import Gaps
 from training_data.github_json import RecordError, is_pull_request, parse_issue
 from training_data.json_stream import JsonError, read_values
 from training_data.records import Issue
@@ -27,17 +28,18 @@ class ExportError(ValueError):
     """An export cannot be read. The message names the file and, where there is one, the line."""
 
 
-def read_export(path: Path, *, drafts: bool = False) -> Iterator[Issue]:
+def read_export(path: Path, *, drafts: bool = False, gaps: Gaps | None = None) -> Iterator[Issue]:
     """Stream the issues of a file or folder, without pull requests.
 
     With `drafts`, an issue may lack its number (it gets 0) and its date (it gets the present).
+    `gaps` learns what the export leaves out.
     """
     for file in _files_in(path) if path.is_dir() else [path]:
         try:
             with file.open("rb") as raw:
                 binary = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
                 with io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4))) as text:
-                    yield from _issues(text, str(file), drafts)
+                    yield from _issues(text, str(file), drafts, gaps or Gaps())
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise ExportError(f"{file}, line 1: the compressed data is damaged or cut short") from None
         except OSError as error:
@@ -46,7 +48,7 @@ def read_export(path: Path, *, drafts: bool = False) -> Iterator[Issue]:
 
 def parse_export(text: str, name: str, *, drafts: bool = False) -> Iterator[Issue]:
     """Like `read_export`, for text in hand. `name` stands for the file in messages."""
-    return _issues(io.StringIO(text, newline=None), name, drafts)
+    return _issues(io.StringIO(text, newline=None), name, drafts, Gaps())
 
 
 def looks_like_export(text: str) -> bool:
@@ -73,12 +75,15 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (file.parent, len(file.name), file.name))  # 9.json before 10.json
 
 
-def _issues(stream: TextIO, name: str, drafts: bool) -> Iterator[Issue]:
+def _issues(stream: TextIO, name: str, drafts: bool, gaps: Gaps) -> Iterator[Issue]:
     try:
         for line, value in read_values(stream):
             for record in _unwrap(value):
                 try:
-                    if issue := _issue(record, drafts):
+                    issue = _issue(record, drafts)
+                    gaps.note_listed(record)
+                    if issue:
+                        gaps.note_issue(record, issue.is_open)
                         yield issue
                 except RecordError as error:
                     raise ExportError(f"{name}, line {line}: {error}") from None

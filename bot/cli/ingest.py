@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, watched
+from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, warn, watched
 from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError
@@ -21,6 +21,7 @@ from bot.settings.environment import load_settings
 from bot.store import issues, jobs
 from bot.store.tables import Repository
 from bot.work.lease import holding
+from training_data.export_gaps import Gaps
 from training_data.exports import read_export
 
 SYNC_ATTEMPTS = 4
@@ -39,12 +40,17 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     A broken file stores nothing, and importing again changes nothing.
     """
     service = Service(load_settings())
-    found = watched(chain.from_iterable(map(read_export, paths)), "Reading")
+    gaps = Gaps()
+    found = watched(chain.from_iterable(read_export(path, gaps=gaps) for path in paths), "Reading")
     site = service.settings.github_site
     imported = importing.import_issues(service.database, found, repo, site, lambda each, n: watched(each, "Storing", n))
     for repository, read, changed in imported:
         retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
         say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")
+    if warnings := list(gaps.warnings()):
+        for warning in warnings:
+            warn(warning)
+        say(f"`seenit sync {imported[0].repository.name}` fetches what is missing.", err=True)
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """Commands for looking after a running service."""
 
-
 import click
 
 from bot.cli.terminal import REPOSITORY, counted, json_option, open_repository, repo_option, say, say_json, show_table

@@ -64,6 +64,11 @@ def say(text: str = "", **style: Any) -> None:
     click.secho(visible(text), **style)
 
 
+def warn(warning: str | None) -> None:
+    if warning:
+        say(f"Warning: {warning}", err=True)
+
+
 def say_json(row: dict[str, Any]) -> None:
     click.echo(json.dumps(row))
 
