@@ -14,7 +14,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
@@ -23,6 +23,9 @@ from bot.settings.environment import Settings, reveal
 # Shorter than the ten seconds that GitHub waits for a webhook's answer.
 WAIT_SECONDS = 8
 MIGRATION_LOCK = 0x5EE217
+# To PostgreSQL, for each process: a whole deployment must fit in the 20 of Heroku's smallest plan. Threads share them,
+# so code that holds one must never wait for a second one, or for a model.
+CONNECTIONS = 6
 # A process that waits to write to SQLite looks again every tenth of a second.
 PAUSE_SECONDS = 0.11
 MOST_PAUSES = 20
@@ -32,9 +35,10 @@ T = TypeVar("T")
 
 
 class Database:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, connections: int = CONNECTIONS) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
+        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url, connections)
+        self.failed_writes = 0
         # SQLite has one writer, and does not serve those that wait in order. Threads queue on this lock instead.
         self._turn_to_write = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -45,8 +49,12 @@ class Database:
     def write(self) -> Iterator[Session]:
         """One transaction. Keep it short, and never call GitHub inside it."""
         engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        with self._turn_to_write, Session(engine, expire_on_commit=False) as session, session.begin():
-            yield session
+        try:
+            with self._turn_to_write, Session(engine, expire_on_commit=False) as session, session.begin():
+                yield session
+        except DBAPIError:
+            self.failed_writes += 1
+            raise
 
     def query(self, step: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """One reading step, in a session of its own."""
@@ -91,9 +99,15 @@ class Database:
 
 
 def open_database(settings: Settings) -> Database:
-    database = Database(_url(settings))
+    # Should every quick job and the slow one be waiting for a row, one connection is left to renew their leases.
+    database = Database(_url(settings), max(CONNECTIONS, settings.worker_threads + 2))
     database.migrate()
     return database
+
+
+def sqlite_file(settings: Settings) -> Path | None:
+    url = _url(settings)
+    return Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
 
 
 def upsert(session: Session, table: Any) -> sqlite.Insert | postgresql.Insert:
@@ -122,8 +136,8 @@ def _private_folder(home: Path) -> Path:
     return home
 
 
-def _postgresql_engine(url: URL) -> Engine:
-    options = {"pool_pre_ping": True, "pool_size": 4, "max_overflow": 6, "pool_timeout": WAIT_SECONDS}
+def _postgresql_engine(url: URL, connections: int) -> Engine:
+    options = {"pool_pre_ping": True, "pool_size": 4, "max_overflow": connections - 4, "pool_timeout": WAIT_SECONDS}
     return create_engine(url, hide_parameters=True, connect_args={"connect_timeout": 4}, **options)
 
 

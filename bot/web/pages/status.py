@@ -34,28 +34,30 @@ class Trouble(NamedTuple):
 def status(service: Service, repository: Repository) -> ResponseReturnValue:
     reviewer, cap = service.reviewer, service.settings.reviewer_cap
     health = health_of(service.database, cap) if reviewer else None
+    knowledge = service.knowledge(repository)
+    rulings, ended_pins = knowledge.rulings(), knowledge.corrections().ended_pins
     with service.database.read() as session:
         failed = jobs.in_trouble(session, repository.id)
         retried, parked = ([job for job in failed if job.state == state] for state in ("pending", "parked"))
-        return render_template(
-            "status.html",
-            reviewer=reviewer,
-            health=health,
-            threshold=explain_threshold(service.knowledge(repository).rulings(), repository.config.eagerness),
-            repository=repository,
-            config=repository.config,
-            dry_because=why_dry(service, repository),
-            stored=issues.count(session, repository.id),
-            record=answers.live_record(session, repository.id),
-            chosen=choices.totals(session, repository.id),
-            ended_pins=sorted(service.knowledge(repository).corrections().ended_pins),
-            models=versions.listed(session, repository.id),
-            paused_until=pacing.paused_until(session, repository.account),
-            retried=[_described(session, job) for job in retried[:JOBS_SHOWN]],
-            retried_in_all=len(retried),
-            parked=[_described(session, job) for job in parked[:JOBS_SHOWN]],
-            parked_in_all=len(parked),
-        )
+        facts = {
+            "reviewer": reviewer,
+            "health": health,
+            "threshold": explain_threshold(rulings, repository.config.eagerness),
+            "repository": repository,
+            "config": repository.config,
+            "dry_because": why_dry(service, repository),
+            "stored": issues.count(session, repository.id),
+            "record": answers.live_record(session, repository.id),
+            "chosen": choices.totals(session, repository.id),
+            "ended_pins": sorted(ended_pins),
+            "models": versions.listed(session, repository.id),
+            "paused_until": pacing.paused_until(session, repository.account),
+            "retried": [_described(session, job) for job in retried[:JOBS_SHOWN]],
+            "retried_in_all": len(retried),
+            "parked": [_described(session, job) for job in parked[:JOBS_SHOWN]],
+            "parked_in_all": len(parked),
+        }
+    return render_template("status.html", **facts)  # the banner needs a connection of its own
 
 
 def retry(service: Service, repository: Repository, job_id: int) -> ResponseReturnValue:
