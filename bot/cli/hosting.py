@@ -10,16 +10,16 @@ from pathlib import Path
 
 import click
 
-from bot.cli.terminal import say
+from bot.cli.terminal import say, warn
 from bot.errors import UserError
 from bot.hosting import processes
 from bot.hosting.action import run_action
 from bot.hosting.doctor import examine
-from bot.hosting.manifest import setup_app
+from bot.hosting.manifest import check_address, setup_app
 from bot.ingest.payloads import PayloadError
 from bot.logs import configure_logging
 from bot.service import Service
-from bot.settings.environment import CREDENTIALS_FILE, load_settings
+from bot.settings.environment import CREDENTIALS_FILE, load_settings, overridden_credentials
 
 _PORT = click.IntRange(0, 65535)
 
@@ -88,8 +88,7 @@ def setup(url: str, org: str | None, name: str, port: int) -> None:
     """Create the GitHub App in your browser, and save its credentials."""
     settings, installation_page = load_settings(), queue.Queue[str]()
     saved = settings.home / CREDENTIALS_FILE
-    if not url.startswith(("https://", "http://")):
-        raise UserError(f"{url} is not an address: write it like https://seenit.example.com")
+    warn(check_address(url, settings))
     if saved.exists():
         raise UserError(f"{saved} holds an App's credentials already: move it away to create another")
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # fail now, not when GitHub has handed over the key
@@ -103,6 +102,7 @@ def setup(url: str, org: str | None, name: str, port: int) -> None:
     install = installation_page.get()
     server.task_dispatcher.shutdown()
     say(f"The credentials are in {saved}, which only you can read.")
+    warn(overridden_credentials(settings))
     say(f"Install the App at {install} and then run `seenit doctor` and `seenit serve`.")
 
 

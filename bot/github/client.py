@@ -64,6 +64,11 @@ class GitHub:
         path = "/app/hook/config"  # PyGithub puts this in place of a missing `url`
         return {key: value for key, value in self._identity.as_app().look_up(path).items() if value != path}
 
+    def last_delivery_status(self) -> int | None:
+        """What the service answered to the App's latest webhook: 0 if it did not answer, None if none was sent."""
+        deliveries = read_page(self._identity.as_app(), "/app/hook/deliveries", {"per_page": 1}).data
+        return int(deliveries[0]["status_code"]) if deliveries else None
+
     def convert_manifest(self, code: str) -> dict[str, Any]:
         """Trades the code from the manifest flow for the new App's `id`, `pem` and `webhook_secret`."""
         secret, anonymous = quote(code, safe=""), StrictRequester(self._identity.connection, None)

@@ -1,6 +1,8 @@
 """Checks each thing that seenit needs, and says how to mend it. It changes nothing on GitHub."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from http import HTTPStatus
 from typing import Literal
 
 from bot.answering.second_opinion.health import health_of
@@ -9,13 +11,14 @@ from bot.answering.second_opinion.server import NoAnswerError
 from bot.clock import now
 from bot.errors import UserError
 from bot.github.client import GitHub
-from bot.github.errors import Forbidden, GitHubError
+from bot.github.errors import Forbidden, GitHubError, NotFound
 from bot.github.remote import SETTINGS_PATH
-from bot.hosting.manifest import EVENTS
+from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
 from bot.service import Service
-from bot.settings.environment import Settings
+from bot.settings.environment import Settings, overridden_credentials
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import DatabaseError, jobs, repositories, versions
+from bot.store import DatabaseError, jobs, repositories, soundness, versions
+from bot.store.database import sqlite_file
 from bot.store.tables import Repository
 from bot.web.health import STUCK_AFTER
 from bot.work.broker import celery_app
@@ -25,19 +28,47 @@ from training_data.records import Issue
 
 Finding = tuple[str, Literal["ok", "note", "problem"], str]  # the subject, how it stands, and what to tell the user
 
+_MENDING = {
+    soundness.FULL: "Free some space: until then webhooks get 503. The next sync catches up on them.",
+    soundness.UNWRITABLE: "Webhooks get 503. Check its space, its permissions, and that nothing holds a lock on it.",
+    soundness.DAMAGED: "Restore a backup, or start with an empty database, which a sync fills again.",
+}
+
 
 def examine(settings: Settings) -> Iterator[Finding]:
+    if warning := overridden_credentials(settings):
+        yield "credentials", "problem", warning
     yield from _credentials(settings)
     if not settings.webhook_secret:
         yield "webhook", "problem", "No secret. Set SEENIT_WEBHOOK_SECRET to the one that the webhook has on GitHub."
     yield _broker(settings)
     try:
+        if soundness.is_disk_full(sqlite_file(settings)):
+            yield _database_problem(soundness.FULL)
+            return
         service = Service(settings)
+        yield (database := _database(service))
+        if database[1] == "ok":
+            yield from _stored(service)
     except (DatabaseError, UserError) as error:
-        cause = mask_secrets(str(getattr(error, "orig", error))).splitlines()[0]
-        yield "database", "problem", f"{cause}. Check DATABASE_URL or SEENIT_HOME, and that the server runs."
-        return
-    yield "database", "ok", f"SQLite in {settings.home}" if service.database.is_sqlite else "PostgreSQL"
+        yield _database_problem(soundness.cause_of(error) or mask_secrets(str(getattr(error, "orig", error))))
+
+
+def _database(service: Service) -> Finding:
+    if damaged := soundness.damaged_parts(service.database):
+        return _database_problem(f"{soundness.DAMAGED}: {', '.join(damaged)}")
+    if problem := soundness.write_problem(service.database):
+        return _database_problem(problem)
+    file = sqlite_file(service.settings)
+    return "database", "ok", f"SQLite in {file.parent}" if file else "PostgreSQL"
+
+
+def _database_problem(cause: str) -> Finding:
+    advice = _MENDING.get(cause.partition(":")[0], "Check DATABASE_URL or SEENIT_HOME, and that the server runs.")
+    return "database", "problem", f"{cause[:1].upper()}{cause.splitlines()[0][1:]}. {advice}"
+
+
+def _stored(service: Service) -> Iterator[Finding]:
     with service.database.read() as session:
         stored, parked, wait = repositories.everyone(session), jobs.parked(session), jobs.longest_wait(session)
     if wait > STUCK_AFTER:
@@ -82,6 +113,7 @@ def _credentials(settings: Settings) -> Iterator[Finding]:
         github = GitHub(settings.credentials)
         if settings.credentials.is_app:
             yield from _app(github)
+            yield from _webhook(github, settings)
         else:
             yield "credentials", "ok", f"A token of {github.login() or 'a bot'}"
     except GitHubError as error:
@@ -96,17 +128,36 @@ def _app(github: GitHub) -> Iterator[Finding]:
     if granted.get("issues") != "write":
         yield "permissions", "problem", f"The App cannot comment. Give it Issues: read and write, {where}."
     elif not {"single_file", "contents"} & granted.keys():
-        yield "permissions", "problem", f"Give the App Single file: read, for {SETTINGS_PATH}, {where}."
+        advice = f"Give the App Contents: read, or Single file: read for {SETTINGS_PATH}, {where}."
+        yield "permissions", "problem", f"It may not read the settings of a private repository. {advice}"
     else:
         yield "permissions", "ok", "It may write to issues and read the settings file"
+    if lacking := [f"{PERMISSIONS[key].title}: read" for key in ("contents", "pull_requests") if key not in granted]:
+        loss = "in a private repository it learns a fix's version only from the thread or a milestone"
+        yield "permissions", "note", f"Without {' and '.join(lacking)}, {loss}."
     if missing := [event for event in EVENTS if event not in app.get("events", ())]:
         yield "webhook", "problem", f"Subscribe to these events, {where}: {', '.join(missing)}."
-    if not (url := github.webhook_config().get("url") or "").endswith("/webhook"):
-        yield "webhook", "problem", "Set the App's webhook URL to this service's public address, ending in /webhook."
-    else:
-        yield "webhook", "ok", f"GitHub sends to {mask_secrets(url)}"
     if next(github.installed_repositories(), None) is None:
         yield "permissions", "problem", f"The App is not installed. Do that at {app['html_url']}/installations/new"
+
+
+def _webhook(github: GitHub, settings: Settings) -> Iterator[Finding]:
+    if not (url := github.webhook_config().get("url") or "").endswith("/webhook"):
+        yield "webhook", "problem", "Set the App's webhook URL to this service's public address, ending in /webhook."
+        return
+    try:
+        warning = check_address(url, settings)
+    except UserError as error:
+        yield "webhook", "problem", f"{mask_secrets(str(error))}, in the App's settings."
+        return
+    yield "webhook", "note" if warning else "ok", warning or f"GitHub sends to {mask_secrets(url)}"
+    with suppress(NotFound):  # an older GitHub Enterprise Server does not list deliveries
+        status, again = github.last_delivery_status(), "redeliver it from the Advanced tab of the App's settings"
+        if status == HTTPStatus.UNAUTHORIZED:
+            advice = f"Give the service's SEENIT_WEBHOOK_SECRET the App's secret, then {again}."
+            yield "webhook", "problem", f"The last delivery was refused for its signature. {advice}"
+        elif status is not None and not HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
+            yield "webhook", "note", f"The last delivery got {status or 'no answer'}. Once the service runs, {again}."
 
 
 def _broker(settings: Settings) -> Finding:
@@ -134,7 +185,9 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
         else:
             yield "model", "note", f"{name} has none yet. Run `seenit train --repo {name}`."
     except ModelFormatError as error:
-        yield "model", "problem", f"{error}. Run `seenit train --repo {name}`."
+        yield "model", "problem", f"{error}. It is rebuilt on its next use, or by `seenit train --repo {name}`."
+    except OSError as error:
+        yield "model", "problem", f"A model is loaded through the temporary folder: {error.strerror}. Check TMPDIR."
 
 
 def _access(service: Service, repository: Repository) -> Finding:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, DotEnvSettingsSource, SettingsConfigDict
 
 from bot.errors import UserError
 from bot.github.auth import Credentials
@@ -91,3 +91,19 @@ def load_settings() -> Settings:
     if bool(settings.app_id) != bool(settings.app_private_key):
         raise UserError("A GitHub App needs both SEENIT_APP_ID and SEENIT_APP_PRIVATE_KEY, and only one is set")
     return settings.model_copy(update={"home": settings.home.expanduser()})
+
+
+def overridden_credentials(settings: Settings) -> str | None:
+    """A warning if the environment replaces something that `seenit setup` saved. It holds names, and no value."""
+    file = settings.home / CREDENTIALS_FILE
+    saved, names = DotEnvSettingsSource(Settings, env_file=file)(), []
+    for field in ("app_id", "app_private_key", "webhook_secret", "github_api_url"):
+        name = f"SEENIT_{field.upper()}"
+        given, kept = os.environ.get(name), saved.get(field)
+        if field == "app_private_key" and given and kept:  # its line breaks can be written in two ways
+            given, kept = (key.replace("\\n", "\n").strip() for key in (given, kept))
+        if given and kept and given != kept:
+            names.append(name)
+    if not names:
+        return None
+    return f"The environment overrides {', '.join(names)} in {file}. Unset the variable, or correct the file."

@@ -14,14 +14,17 @@ from prometheus_client.registry import Collector
 from bot.clock import now
 from bot.service import Service
 from bot.settings.environment import reveal
-from bot.store import DatabaseError, alerts, answers, jobs, repositories
+from bot.store import DatabaseError, alerts, answers, jobs, repositories, soundness
+from bot.store.database import sqlite_file
 
 STUCK_AFTER = timedelta(minutes=5)
+# Anyone may ask for /readyz, so it does not write each time.
+WRITE_TRUSTED_FOR = timedelta(seconds=30)
 
 
 def health_routes(service: Service) -> Blueprint:
     routes = Blueprint("health", __name__)
-    registry = CollectorRegistry()
+    readiness, registry = _Readiness(service), CollectorRegistry()
     registry.register(_StoreCollector(service))
     ProcessCollector(registry=registry)
 
@@ -31,10 +34,7 @@ def health_routes(service: Service) -> Blueprint:
 
     @routes.get("/readyz")
     def ready() -> ResponseReturnValue:
-        try:
-            problem = "the queue is stuck" if service.database.query(jobs.longest_wait) > STUCK_AFTER else None
-        except DatabaseError:
-            problem = "the database is unreachable"
+        problem = readiness.problem()
         return {"status": problem or "ok"}, HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK
 
     @routes.get("/metrics")
@@ -46,6 +46,29 @@ def health_routes(service: Service) -> Blueprint:
         return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 
     return routes
+
+
+class _Readiness:
+    def __init__(self, service: Service) -> None:
+        self._database, self._file = service.database, sqlite_file(service.settings)
+        self._trusted_until, self._known_failures = now(), 0
+
+    def problem(self) -> str | None:
+        if soundness.is_disk_full(self._file):
+            return soundness.FULL
+        try:
+            wait = self._database.query(jobs.longest_wait)
+        except DatabaseError as error:
+            return soundness.cause_of(error) or "the database is unreachable"
+        return self._write_problem() or ("the queue is stuck" if wait > STUCK_AFTER else None)
+
+    def _write_problem(self) -> str | None:
+        failures = self._database.failed_writes
+        if now() < self._trusted_until and failures == self._known_failures:
+            return None
+        if not (problem := soundness.write_problem(self._database)):
+            self._trusted_until, self._known_failures = now() + WRITE_TRUSTED_FOR, failures
+        return problem
 
 
 class _StoreCollector(Collector):

@@ -16,6 +16,7 @@ from jsonschema import Draft4Validator
 from sqlalchemy import select
 
 from bot.answering.reactions import poll_reactions
+from bot.hosting.manifest import manifest
 from bot.ingest.fixes import learn_fix
 from bot.store.tables import Job
 from tests.fake_github.state import Event
@@ -102,6 +103,8 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
     assert bot.thread(3).release == "v9.1.0"
     list(bot.service.github.installed_repositories())
     bot.service.github.webhook_config()
+    github.delivery_statuses.append(202)
+    assert bot.service.github.last_delivery_status() == 202
 
     rest = [each for each in github.log if each.path != "/graphql"]
     assert len({operation_for(each.method, each.path)["operationId"] for each in rest}) >= 20
@@ -122,6 +125,15 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
     schema = build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
     queries = {each.body["query"] for each in github.log if each.path == "/graphql"}
     assert [validate(schema, parse(query)) for query in queries] == [[], [], []]
+
+
+def test_the_manifest_asks_for_published_permissions_and_events(github):
+    asked = manifest("seenit", "https://seenit.example.com", "http://127.0.0.1:8000/created")
+    github.register(asked)
+    assert departures(asked["default_permissions"], {"$ref": "#/components/schemas/app-permissions"}) == []
+    hooks = [each["post"]["x-github"] for each in description()["x-webhooks"].values()]
+    for_apps = {each["subcategory"] for each in hooks if "app" in each["supported-webhook-types"]}
+    assert set(asked["default_events"]) <= for_apps
 
 
 def test_every_published_webhook_example_is_handled(make_bot):

@@ -75,6 +75,11 @@ def hook():
     return {"url": fake().webhook_url, "content_type": "json"}
 
 
+@api.get("/app/hook/deliveries")
+def deliveries():
+    return paged([{"status_code": status} for status in reversed(fake().delivery_statuses)])
+
+
 @api.get("/app/installations")
 def installations():
     return paged([{"id": each} for each in sorted({repo.installation_id for repo in fake().repositories} - {None})])
@@ -96,7 +101,10 @@ def installed():
 @api.post("/app-manifests/<code>/conversions")
 def convert(code):
     keys = {"pem": fake().private_key, "webhook_secret": "from-the-manifest"}
-    return (fake().app | keys, 201) if code == "good-code" else abort(404)
+    if code not in fake().manifest_codes:
+        abort(404)
+    fake().manifest_codes.remove(code)  # each works once
+    return fake().app | keys, 201
 
 
 @api.get("/repositories/<int:repository_id>")

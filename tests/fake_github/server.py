@@ -21,6 +21,11 @@ from tests.fake_github.routes import api
 from tests.fake_github.state import Repository
 
 TOKEN, ACTIONS_TOKEN, APP_ID = "ghp_fictionalfictionalfictional0000", "ghs_fictionalactionstoken0000000", "42"
+# From GitHub's page "Registering a GitHub App from a manifest". Its API description has no schema for them.
+MANIFEST_KEYS = {
+    *("name", "url", "description", "public", "hook_attributes", "default_events", "default_permissions"),
+    *("redirect_url", "callback_urls", "setup_url", "setup_on_update", "request_oauth_on_install"),
+}
 _LOGINS = {TOKEN: "seenit-account", ACTIONS_TOKEN: "github-actions[bot]"}
 
 
@@ -59,6 +64,7 @@ class FakeGitHub:
         self.page_cap, self.requests_left = 1000, 1_000_000
         self.token_life_days = 1 / 24
         self.webhook_url = "https://seenit.example.com/webhook"
+        self.delivery_statuses, self.manifest_codes = [], {"good-code"}
         self.app = {
             "id": int(APP_ID),
             "slug": "seenit-app",
@@ -101,6 +107,16 @@ class FakeGitHub:
 
     def recover(self):
         self._faults.clear()
+
+    def register(self, manifest):
+        """What confirming a manifest in the browser does. Returns the code that GitHub redirects with."""
+        assert "url" in manifest
+        assert manifest.keys() <= MANIFEST_KEYS, "GitHub refuses any other key"
+        assert "single_file" not in manifest["default_permissions"], "it needs a path, which a manifest cannot give"
+        self.app |= {"permissions": manifest["default_permissions"], "events": manifest["default_events"]}
+        self.webhook_url = manifest["hook_attributes"]["url"]
+        self.manifest_codes.add(code := secrets.token_hex(20))
+        return code
 
     def new_installation_token(self, installation_id):
         token = f"ghs_{secrets.token_hex(20)}"
