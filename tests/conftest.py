@@ -14,7 +14,7 @@ from bot.clock import now
 from bot.settings.environment import load_settings
 from tests.fake_github import FakeGitHub
 from tests.fake_reviewer import FakeReviewer
-from tests.harness import SCHEDULE, SECRET, Bot, Process, clean_environment
+from tests.harness import SECRET, Bot, Process, clean_environment
 from training_data import sample
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -128,6 +128,7 @@ def seenit():
 @pytest.fixture
 def action(seenit, github, repo, tmp_path, monkeypatch):
     runs, cache = itertools.count(), tmp_path / "cache"
+    monkeypatch.setattr("bot.hosting.action_patience.PAUSES", (0, 0))
 
     def run(event, fails=False):
         home, file = tmp_path / f"run-{next(runs)}", tmp_path / "event.json"
@@ -139,10 +140,14 @@ def action(seenit, github, repo, tmp_path, monkeypatch):
             monkeypatch.setenv(f"GITHUB_{name}", str(value))
         monkeypatch.setenv("SEENIT_HOME", str(home))
         monkeypatch.setenv("SEENIT_WRITE_INTERVAL", "0")
-        result = seenit("action", fails=fails)
-        if event is SCHEDULE:
-            shutil.rmtree(cache, ignore_errors=True)
-            shutil.copytree(home, cache)
+        (outputs := tmp_path / "outputs").write_text("")
+        monkeypatch.setenv("GITHUB_OUTPUT", str(outputs))
+        try:
+            result = seenit("action", fails=fails)
+        finally:
+            if "may-save=true\n" in outputs.read_text():
+                shutil.rmtree(cache, ignore_errors=True)
+                shutil.copytree(home, cache)
         return result.stderr if fails else result.stdout
 
     return run

@@ -52,6 +52,18 @@ query Closing($owner: String!, $name: String!, $number: Int!) {
 }
 """
 
+_DELETED_COMMENTS = """
+query DeletedComments($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) {
+      timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
+        nodes { ... on CommentDeletedEvent { actor { login } deletedCommentAuthor { login } } }
+      }
+    }
+  }
+}
+"""
+
 _LASTING_ERRORS = frozenset({"NOT_FOUND", "FORBIDDEN", "INSUFFICIENT_SCOPES", "undefinedField"})
 
 
@@ -108,6 +120,15 @@ def closing(ask: Ask, number: int) -> Closing | None:
         at = _time(closer.get("mergedAt") or closer.get("committedDate"))
         change = Change(closer.get("number"), (closer.get("mergeCommit") or closer).get("oid"), at) if at else None
     return Closing(change, milestone.get("title"), _time(milestone.get("closedAt")))
+
+
+def authors_of_deleted_comments(ask: Ask, number: int) -> set[str]:
+    """Of those that someone else deleted. Here a bot's login has no "[bot]"."""
+    issue = (ask(_DELETED_COMMENTS, number=number) or {}).get("issue")
+    events = filter(None, issue["timelineItems"]["nodes"] or ()) if issue else ()
+    return {
+        author["login"] for event in events if (author := event["deletedCommentAuthor"]) and author != event["actor"]
+    }
 
 
 def _time(text: str | None) -> datetime | None:

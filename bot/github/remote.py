@@ -148,6 +148,11 @@ class Remote:
     def hidden_comments(self, number: int) -> set[int]:
         return graphql.hidden_comments(self._ask, number)
 
+    def had_my_comment_deleted(self, number: int) -> bool:
+        """GitHub tells only whose comment it was, so any by seenit's account counts."""
+        login = (self._identity.login or "github-actions").removesuffix("[bot]").casefold()
+        return any(author.casefold() == login for author in graphql.authors_of_deleted_comments(self._ask, number))
+
     def closing(self, number: int) -> graphql.Closing | None:
         """What last closed the issue, and its milestone."""
         return graphql.closing(self._ask, number)

@@ -1,5 +1,8 @@
 """Keeps the Action's cache fit to be read by anyone who can open a pull request."""
 
+import os
+from pathlib import Path
+
 from bot.ingest.masking import MaskedGitHub, Masker, masking_version
 from bot.ingest.payloads import Event
 from bot.ingest.sync import locate
@@ -35,13 +38,19 @@ def is_cache(service: Service) -> bool:
     return not service.settings.database_url
 
 
-def prepare_for_saving(service: Service, trained: StoredModel) -> None:
-    """Earlier models, and the database's free pages and log, still hold what has been deleted or edited away."""
+def prepare_for_saving(service: Service, repository_id: int, trained: StoredModel | None) -> None:
+    """Earlier models, and the database's free pages and log, still hold what has been deleted or edited away.
+
+    It is called after a failure too, and action.yml saves the folder only once this has said so.
+    """
     database = service.database
-    repository = database.query(repositories.get, trained.repository_id)
-    if repository.model_id != trained.id:
+    repository = database.query(repositories.get, repository_id)
+    if repository.model_id and not (trained and trained.id == repository.model_id):
         model = up_to_date_model(database, repository, repository.config.policy)
         figures = Figures(len(model), len(set(model.marks())), adapted=False)
         versions.store(database, repository, Retrained(model, figures, True, "the last model was brought up to date"))
     database.commit(action_caches.drop_other_models, repository.id)
     action_caches.compact(database)
+    if outputs := os.environ.get("GITHUB_OUTPUT"):
+        with Path(outputs).open("a", encoding="utf-8") as file:
+            file.write("may-save=true\n")

@@ -30,7 +30,7 @@ def _compare(session: Session, repository: Repository, before: Issue, after: Iss
         return
     had, has = _errors_in(before, repository.config), _errors_in(after, repository.config)
     if has - had:
-        # The Action cannot tell whether someone deleted its comment, so a rewritten report earns no new one there.
+        # The Action cannot always tell that its comment was deleted, so a rewritten report earns no new one there.
         if had <= has:
             answers.welcome(session, repository.id, after.number)
         answers.change(session, answers.ensure(session, repository.id, after.number), new_error_at=now())

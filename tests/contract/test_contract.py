@@ -105,6 +105,7 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
     bot.service.github.webhook_config()
     github.delivery_statuses.append(202)
     assert bot.service.github.last_delivery_status() == 202
+    assert not bot.service.mirror(bot.repository()).remote.had_my_comment_deleted(number)
 
     rest = [each for each in github.log if each.path != "/graphql"]
     assert len({operation_for(each.method, each.path)["operationId"] for each in rest}) >= 20
@@ -124,7 +125,7 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
 
     schema = build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
     queries = {each.body["query"] for each in github.log if each.path == "/graphql"}
-    assert [validate(schema, parse(query)) for query in queries] == [[], [], []]
+    assert [validate(schema, parse(query)) for query in queries] == [[]] * 4
 
 
 def test_the_manifest_asks_for_published_permissions_and_events(github):

@@ -198,7 +198,7 @@ def change_comment(comment_id):
         abort(404)
     if request.method == "PATCH":
         return g.repo.edit_comment(comment_id, request.json["body"]).payload["comment"]
-    g.repo.delete_comment(comment_id)
+    g.repo.delete_comment(comment_id, g.login)
     return "", 204
 
 
@@ -264,6 +264,13 @@ def graphql():
             for c in repo.thread(given["number"])
         ]
         found = {"issue": {"comments": {"nodes": nodes, "pageInfo": {"hasNextPage": False, "endCursor": None}}}}
+    elif "COMMENT_DELETED_EVENT" in query:
+        nodes = [
+            {"actor": {"login": by}, "deletedCommentAuthor": author and {"login": author.removesuffix("[bot]")}}
+            for number, by, author in repo.deleted_comments
+            if number == given["number"]
+        ]
+        found = {"issue": {"timelineItems": {"nodes": nodes}}}
     elif "CLOSED_EVENT" in query:
         found = {"id": f"R_{repo.id}", "issue": closing(repo, given["number"])}
     else:

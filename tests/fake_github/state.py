@@ -38,6 +38,7 @@ class Repository:
         self.releases, self.tags = [], {}  # newest first; tag -> the commits that it holds
         self.commits = set()
         self.issue_events = {}  # by number; only the removals of labels
+        self.deleted_comments = []  # the issue, who deleted it, and who wrote it
         self.lock = threading.RLock()
 
     def json(self):
@@ -142,9 +143,11 @@ class Repository:
         given.add((by, content))
         self.comments[comment_id]["reactions"] = dict(Counter(content for _, content in given))
 
-    def delete_comment(self, comment_id):
+    def delete_comment(self, comment_id, by="maintainer"):
         with self.lock:
             comment = self.comments.pop(comment_id)
+            if (author := (comment["user"] or {}).get("login")) != by:  # deleting one's own leaves no trace
+                self.deleted_comments.append((self.number_of(comment), by, author))
         return self.event("issue_comment", "deleted", issue=self.issues[self.number_of(comment)], comment=comment)
 
     def rename(self, name):

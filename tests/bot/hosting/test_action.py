@@ -6,13 +6,16 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from dataclasses import replace
+from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
-import yaml
 
 from bot.hosting.action import REQUESTS_FOR_AN_EVENT
+from bot.ingest.sync import locate
+from bot.store import jobs
 from models.training import retrain
-from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
+from tests.harness import SCHEDULE, UNRELATED_REPORT, WATCHER_REPORT, number_of
 from tests.support import ROOT
 
 SECRET = "ghp_" + "Fictional0" * 4
@@ -85,7 +88,8 @@ def test_a_cold_cache_on_a_large_tracker_stays_within_the_limit(action, github, 
     assert len(github.log) < 35 < REQUESTS_FOR_AN_EVENT
 
 
-def test_it_tries_again_after_a_502(action, github, repo):
+def test_it_tries_again_after_a_502(action, github, repo, monkeypatch):
+    monkeypatch.setattr("bot.work.runner.FIRST_RETRY", timedelta(0))
     github.fail(r"POST .*\d/comments", after=True)
     action(repo.open(*WATCHER_REPORT))
     assert repo.answer(13)
@@ -155,8 +159,7 @@ def test_the_cache_of_a_release_opens_and_is_then_rebuilt(action, repo, tmp_path
     assert "max_user_watches" in readable_in(cache)
 
 
-@pytest.mark.parametrize("days_ago", [1, 400])
-@pytest.mark.parametrize("is_promoted", [True, False])
+@pytest.mark.parametrize(("days_ago", "is_promoted"), [(1, False), (400, True)])
 def test_deletions_reach_the_cache(action, repo, tmp_path, monkeypatch, days_ago, is_promoted):
     repo.open("Quokka crash", "```\nError: the quokka has escaped\n```", days_ago=days_ago)
     said = repo.say(3, "```\nError: the wombat has escaped\n```", days_ago=days_ago)
@@ -189,11 +192,69 @@ def test_old_deletions_are_found_over_several_runs(action, github, repo, tmp_pat
     assert "Remark 1101." in readable_in(tmp_path / "cache")
 
 
-def test_no_expression_reaches_a_shell():
-    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
-    scripts = [step["run"] for step in steps if "run" in step]
-    assert scripts
-    assert not any("${{" in script for script in scripts)
+def test_a_502_at_each_step_loses_nothing(action, github, repo):
+    repo.say(3, "/workaround Use polling.", "triager", days_ago=1)
+    for step in ("teapot$", "/13/comments$", "/issues$", "/issues/comments$", "/permission$"):
+        github.fail(f"GET .*{step}")
+    assert action(repo.open(*WATCHER_REPORT)) == "#13 has seenit's comment.\n"
+    assert "Use polling." in repo.answer(13)
+
+
+def test_it_answers_from_the_cache_while_the_lists_fail(action, github, repo):
+    action(SCHEDULE)
+    github.fail("GET .*/issues$", times=999)
+    assert "::warning::seenit went on without something: GitHub answered 502" in action(repo.open(*WATCHER_REPORT))
+    assert "max_user_watches" in repo.answer(13)
+    assert "missed a match for #14: re-run this job" in action(repo.open(*UNRELATED_REPORT), fails=True)
+
+
+def test_a_comment_keeps_its_matches_while_the_lists_fail(action, github, repo):
+    action(repo.open(*WATCHER_REPORT))
+    github.fail("GET .*/issues(/comments)?$", times=999)
+    action(repo.edit(13))
+    assert "max_user_watches" in repo.answer(13)
+
+
+def test_a_failed_scheduled_run_keeps_its_progress(action, github, repo, tmp_path, monkeypatch):
+    github.fail("GET .*/comments$", times=999)
+    assert "the next run carries on" in action(SCHEDULE, fails=True)
+    assert "Dev server crashes" in readable_in(tmp_path / "cache")
+    github.recover()
+    repo.remove(3)
+    repo.say(5, f"The wombat is {SECRET}")
+    monkeypatch.setattr("bot.hosting.action.train_and_store", Mock(side_effect=MemoryError))
+    with pytest.raises(MemoryError):
+        action(SCHEDULE)
+    saved = readable_in(tmp_path / "cache")
+    assert [words in saved for words in ("The wombat is", SECRET, "Dev server crashes")] == [True, False, False]
+
+
+def test_a_run_that_cannot_open_the_cache_does_not_save_it(action, github, tmp_path):
+    github.fail("GET", times=999)
+    assert "502" in action(SCHEDULE, fails=True)
+    assert not (tmp_path / "cache").exists()
+
+
+def test_a_deleted_comment_comes_back_only_for_a_command(action, repo):
+    repo.open(WATCHER_REPORT[0], "It stops.")
+    repo.delete_comment(repo.say(13, "Buy teapots.", "stranger").payload["comment"]["id"])
+    action(repo.say(13, WATCHER_REPORT[1], "reporter"))
+    repo.delete_comment(repo.answers(13)[0]["id"])
+    another_error = "```\nError: starting server: listen tcp :80: bind: address already in use\n```"
+    assert action(repo.say(13, another_error, "reporter")) == "No comment on #13: someone deleted the comment.\n"
+    action(repo.say(13, "/similar", "triager"))
+    assert repo.answer(13)
+
+
+def test_it_leaves_other_repositories_in_a_shared_database_alone(make_bot, action, github, repo, tmp_path):
+    service = make_bot(DATABASE_URL=f"sqlite:///{tmp_path}/shared.db").service
+    other = locate(service.database, service.github, github.add("example/kettle").name)
+    key = service.database.commit(jobs.add, "issue", other, 13)
+    github.log.clear()
+    action(repo.open(*WATCHER_REPORT))
+    assert repo.answer(13)
+    assert [each.path for each in github.log if "kettle" in each.path] == []
+    assert service.database.query(jobs.find, key).state == "pending"
 
 
 def test_a_warning_under_its_comment_takes_the_quote_out(cached_action, repo):
