@@ -1,9 +1,9 @@
-# Copy this to .github/workflows/seenit.yml, and replace OWNER/seenit with the repository that holds seenit.
+# `seenit setup --action OWNER/NAME@REF` writes this file. Its last line names the repository that holds seenit.
 name: seenit
 
 on:
   issues:
-    types: [opened, edited] # add `labeled` if your settings have only_labels
+    types: [opened, edited] # only_labels needs `labeled` too
   issue_comment:
     types: [created, edited]
   schedule:
@@ -17,17 +17,28 @@ permissions:
 
 jobs:
   seenit:
-    # Not for pull requests, nor for a new comment that is neither the reporter's nor a command.
+    # Not for pull requests, nor for a comment that is neither the reporter's nor a command.
+    # The last part is for loose wordings, such as "/not a dupe" and "/work around".
     if: >-
       !github.event.issue.pull_request &&
-      (github.event_name != 'issue_comment' || github.event.action == 'edited' ||
+      (github.event_name != 'issue_comment' ||
       github.event.comment.user.id == github.event.issue.user.id ||
-      contains(github.event.comment.body, '/') || contains(github.event.comment.body, '@seenit'))
+      contains(github.event.comment.body, '@seenit') ||
+      contains(github.event.comment.body, '/seenit') ||
+      contains(github.event.comment.body, '/dup') ||
+      contains(github.event.comment.body, '/not-duplicate') ||
+      contains(github.event.comment.body, '/workaround') ||
+      contains(github.event.comment.body, '/not-workaround') ||
+      contains(github.event.comment.body, '/similar') ||
+      contains(github.event.comment.body, '/retrain') ||
+      (startsWith(github.event.comment.body, '/') &&
+      (contains(github.event.comment.body, 'dup') || contains(github.event.comment.body, 'around'))))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     # Runs on one issue take turns, so that two can never both post.
     concurrency:
       group: seenit-${{ github.event.issue.number || 'train' }}
+      queue: max
     # For a second opinion from a language model, see docs/second-opinion.md.
     steps:
       - uses: OWNER/seenit@main

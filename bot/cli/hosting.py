@@ -14,6 +14,7 @@ from bot.cli.terminal import say, warn
 from bot.errors import UserError
 from bot.hosting import processes
 from bot.hosting.action import run_action
+from bot.hosting.action_workflow import write_workflow
 from bot.hosting.doctor import examine
 from bot.hosting.manifest import check_address, setup_app
 from bot.ingest.payloads import PayloadError
@@ -80,12 +81,20 @@ def action() -> None:
 
 
 @click.command()
-@click.option("--url", prompt="The service's public address", help="Where GitHub will reach the service.")
+@click.option("--url", help="Where GitHub will reach the service. Asked for if it is left out.")
 @click.option("--org", help="The organisation that will own the App. Default: your account.")
 @click.option("--name", default="seenit", show_default=True, help="The name to suggest. You can change it on GitHub.")
 @click.option("--port", type=_PORT, default=0, help="The local port for the browser. Default: any free one.")
-def setup(url: str, org: str | None, name: str, port: int) -> None:
-    """Create the GitHub App in your browser, and save its credentials."""
+@click.option("--action", "reference", metavar="OWNER/NAME@REF", help="Write a workflow that runs that copy of seenit.")
+def setup(url: str | None, org: str | None, name: str, port: int, reference: str | None) -> None:
+    """Create the GitHub App in your browser and save its credentials, or write the Action's workflow."""
+    if reference is not None:
+        if url or org or port or name != "seenit":
+            raise UserError("--action takes no other option: the Action needs no App")
+        say(f"The workflow is in {write_workflow(reference, Path.cwd())}")
+        say("Push it to the default branch, and run it once from the Actions tab.")
+        return
+    url = url or str(click.prompt("The service's public address"))
     settings, installation_page = load_settings(), queue.Queue[str]()
     saved = settings.home / CREDENTIALS_FILE
     warn(check_address(url, settings))
