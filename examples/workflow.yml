@@ -3,7 +3,7 @@ name: seenit
 
 on:
   issues:
-    types: [opened, edited] # only_labels needs `labeled` too
+    types: [opened, edited, labeled] # `labeled` is needed only if your settings have only_labels
   issue_comment:
     types: [created, edited]
   schedule:
@@ -18,7 +18,7 @@ permissions:
 jobs:
   seenit:
     # Not for pull requests, nor for a comment that is neither the reporter's nor a command.
-    # The last part is for loose wordings, such as "/not a dupe" and "/work around".
+    # The last part is for a line that opens with a loose wording, such as "/not a dupe" or "/work around".
     if: >-
       !github.event.issue.pull_request &&
       (github.event_name != 'issue_comment' ||
@@ -31,7 +31,7 @@ jobs:
       contains(github.event.comment.body, '/not-workaround') ||
       contains(github.event.comment.body, '/similar') ||
       contains(github.event.comment.body, '/retrain') ||
-      (startsWith(github.event.comment.body, '/') &&
+      ((startsWith(github.event.comment.body, '/') || contains(github.event.comment.body, fromJSON('"\n/"'))) &&
       (contains(github.event.comment.body, 'dup') || contains(github.event.comment.body, 'around'))))
     runs-on: ubuntu-latest
     timeout-minutes: 30

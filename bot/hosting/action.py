@@ -73,11 +73,17 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
     if event is None:
         return _scheduled_run(service, mirror, budget, patience)
     number = event.issue.number
+    if event.action == "labeled":
+        patience.insist(mirror.refresh_settings)
+        if not events.adds_a_wanted_label(event, repository):
+            return "Nothing to do: this label is not one of only_labels."
     delivery = events.Delivery(None, now(), service.database, service.mirror, service.github)
     patience.insist(_take_event, mirror, name, event, delivery)
     _catch_up(mirror, budget, patience, may_start_history=False)
     if is_behind := bool(patience.failures):
         patience.insist(_read_what_the_comment_names, mirror, number)
+    # A new issue has a deleted comment only if its run is late or repeated, so its answer need not wait to be sure.
+    (patience.attempt if event.action == "opened" else patience.insist)(_heed_deletion, mirror, number)
     _replay_other_issues(service, repository, number, budget, patience)
     with suppress(GitHubError):  # the issue's own job reports what is wrong
         changed = service.database.query(issues.changed_since, repository.id, repository.followed_revision)
@@ -121,19 +127,20 @@ def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delive
     events.handle(name, event, delivery)
     if name == "issues" and event.action in ("deleted", "transferred"):
         return
-    if event.action == "labeled":
-        mirror.refresh_settings()
-        if events.adds_a_wanted_label(event, repository):  # nothing remembers the run that saw it being filed
-            mirror.database.commit(answers.welcome, repository.id, number)
+    if event.action == "labeled":  # nothing remembers the run that saw it being filed
+        mirror.database.commit(answers.welcome, repository.id, number)
     _read_thread(mirror, number)
     with mirror.database.write() as session:
         if answer := answers.find(session, repository.id, number):
             answers.begin_write(session, answer)  # an earlier run may have written what this cache does not know
             jobs.add(session, "issue", repository, number)
-    # A new issue has had no comment to delete.
-    if event.action != "opened" and _is_unanswered(mirror, number) and mirror.remote.had_my_comment_deleted(number):
+
+
+def _heed_deletion(mirror: Mirror, number: int) -> None:
+    """No cache knows of a comment that came and went since it was saved, but the issue's timeline does."""
+    if _is_unanswered(mirror, number) and mirror.remote.had_my_comment_deleted(number):
         with mirror.database.write() as session:
-            answers.lose_comment(session, answers.ensure(session, repository.id, number))
+            answers.lose_comment(session, answers.ensure(session, mirror.repository.id, number))
 
 
 def _is_unanswered(mirror: Mirror, number: int) -> bool:

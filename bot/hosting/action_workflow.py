@@ -5,8 +5,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from bot.errors import UserError
-from bot.github.remote import SETTINGS_PATH
-from bot.settings.repository import ConfigError, parse_config
 
 WORKFLOW_PATH = ".github/workflows/seenit.yml"
 PLACEHOLDER = "OWNER/seenit@main"
@@ -19,18 +17,9 @@ def write_workflow(reference: str, folder: Path) -> Path:
         raise UserError(f"--action {reference!r}: write OWNER/NAME@REF: where seenit is, and a commit, tag or branch")
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     text = files(__package__).joinpath("workflow.yml").read_text(encoding="utf-8").replace(PLACEHOLDER, reference)
-    if _has_only_labels(root / SETTINGS_PATH):  # otherwise each label would start a run for nothing
-        text = text.replace("[opened, edited]", "[opened, edited, labeled]")
     path = root / WORKFLOW_PATH
     if path.exists() and path.read_text(encoding="utf-8", errors="replace") != text:
         raise UserError(f"{path} exists already, and differs: move it away to write a new one")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return path
-
-
-def _has_only_labels(settings_file: Path) -> bool:
-    try:
-        return settings_file.exists() and bool(parse_config(settings_file.read_bytes()).only_labels)
-    except ConfigError as error:
-        raise UserError(f"{settings_file}: {error}") from None

@@ -13,7 +13,7 @@ from bot.commands.targets import named_first, original_in
 from bot.ingest.marker import read_marker
 from bot.work.runner import MAX_ATTEMPTS
 from tests.fake_github.state import stamp
-from tests.harness import SCHEDULE, WATCHER_REPORT
+from tests.harness import WATCHER_REPORT
 
 ISSUES = "https://github.com/example/teapot/issues"
 HERE = f"{ISSUES}/99"
@@ -287,11 +287,10 @@ def test_a_labels_event_may_overtake_the_filings(bot, repo):
     assert "[#3]" in repo.answer(bot.send(filed))
 
 
-def test_a_label_starts_nothing_in_the_action_without_only_labels(action, repo):
-    action(SCHEDULE)
+def test_a_label_starts_nothing_in_the_action_without_only_labels(action, github, repo):
     repo.open(*WATCHER_REPORT)
-    action(labelled(repo, 13, "bug"))
-    assert repo.answer(13) is None
+    assert "not one of only_labels" in action(labelled(repo, 13, "bug"))
+    assert (repo.answer(13), len(github.log)) == (None, 2)
 
 
 def fail(*_):

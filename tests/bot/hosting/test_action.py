@@ -246,6 +246,13 @@ def test_a_deleted_comment_comes_back_only_for_a_command(action, repo):
     assert repo.answer(13)
 
 
+def test_a_repeated_run_does_not_bring_back_a_deleted_comment(action, github, repo):
+    github.fail("POST /graphql", times=3)
+    assert "went on without" in action(filed := repo.open(*WATCHER_REPORT))
+    repo.delete_comment(repo.answers(13)[0]["id"])
+    assert action(filed) == "No comment on #13: someone deleted the comment.\n"
+
+
 def test_it_leaves_other_repositories_in_a_shared_database_alone(make_bot, action, github, repo, tmp_path):
     service = make_bot(DATABASE_URL=f"sqlite:///{tmp_path}/shared.db").service
     other = locate(service.database, service.github, github.add("example/kettle").name)

@@ -1,5 +1,6 @@
 """action.yml, its pins, and the workflow that `seenit setup --action` writes."""
 
+import json
 import re
 import tomllib
 from types import SimpleNamespace
@@ -24,6 +25,11 @@ def test_no_expression_reaches_a_shell():
     assert not any("${{" in script for script in scripts)
 
 
+def test_a_late_label_starts_a_run():
+    triggers = yaml.load(EXAMPLE, yaml.BaseLoader)["on"]  # to other loaders, "on" is true
+    assert "labeled" in triggers["issues"]["types"]
+
+
 def test_the_pins_satisfy_the_project_and_name_no_address():
     text = (ROOT / "action-requirements.txt").read_text()
     lines = [line for line in text.splitlines() if not line.startswith("#")]
@@ -42,12 +48,13 @@ def starts_for(body, author=2):
     issue = SimpleNamespace(pull_request=None, user=SimpleNamespace(id=1))
     event = SimpleNamespace(issue=issue, comment=SimpleNamespace(body=body.lower(), user=SimpleNamespace(id=author)))
     github = SimpleNamespace(event_name="issue_comment", event=event)
-    return eval(condition, {"github": github, "contains": str.__contains__, "startsWith": str.startswith})
+    functions = {"contains": str.__contains__, "startsWith": str.startswith, "fromJSON": json.loads}
+    return eval(condition.replace("\\", "\\\\"), {"github": github, **functions})
 
 
 def test_a_run_starts_for_commands_and_the_reporter_only():
     loose = ["/Dupe of 12", "/close as duplicate of #3", "/not a dupe", "/work around it", "@seenit why"]
-    commands = [*(f"Thanks.\n/{name}" for name in COMMANDS), *loose, "`/not-duplicate`"]
+    commands = [*(f"Thanks.\n/{name}" for name in COMMANDS), *loose, "Thanks.\r\n/not a dupe", "`/not-duplicate`"]
     assert [body for body in commands if not (find_commands(body, COMMANDS) and starts_for(body))] == []
     remarks = ["See https://example.com/notes/workflows", "/usr/bin/ld fails", "/lgtm", "A duplicate and/or a bug"]
     assert list(filter(starts_for, remarks)) == []
@@ -56,7 +63,7 @@ def test_a_run_starts_for_commands_and_the_reporter_only():
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    for folder in (".git", ".github", "src"):
+    for folder in (".git", "src"):
         (tmp_path / folder).mkdir()
     monkeypatch.chdir(tmp_path / "src")
     return tmp_path
@@ -73,14 +80,6 @@ def test_setup_names_the_reference_and_overwrites_nothing(seenit, checkout):
     assert "exists already" in seenit("setup", "--action", "acme/seenit@v2", fails=True).stderr
     job = yaml.safe_load((checkout / WORKFLOW_PATH).read_text())["jobs"]["seenit"]
     assert (job["steps"], job["concurrency"]["queue"]) == ([{"uses": "acme/seen.it@release/v1.2"}], "max")
-
-
-def test_only_labels_makes_labels_start_a_run(seenit, checkout):
-    (settings := checkout / ".github/seenit.yml").write_text("only_label: bug")
-    assert "only_label is not a setting" in seenit("setup", "--action", "acme/seenit@v1", fails=True).stderr
-    settings.write_text("only_labels: bug")
-    seenit("setup", "--action", "acme/seenit@v1")
-    assert "types: [opened, edited, labeled]" in (checkout / WORKFLOW_PATH).read_text()
 
 
 @pytest.mark.parametrize(
