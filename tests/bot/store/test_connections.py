@@ -3,11 +3,23 @@
 import threading
 import traceback
 from collections import Counter
+from contextlib import ExitStack
 
-from sqlalchemy import event
+import pytest
+from sqlalchemy import event, exc
 
 from bot.learning.retraining import train_and_store
 from tests.harness import WATCHER_REPORT
+
+
+def test_three_processes_fit_in_twenty_connections(make_bot, postgres_url, monkeypatch):
+    monkeypatch.setattr("bot.store.database.WAIT_SECONDS", 0.01)
+    engine = make_bot(DATABASE_URL=postgres_url).service.database.engine
+    with ExitStack() as held:
+        for _ in range(20 // 3):
+            held.enter_context(engine.connect())
+        with pytest.raises(exc.TimeoutError):
+            held.enter_context(engine.connect())
 
 
 def test_no_thread_holds_two_connections(make_bot, repo):
