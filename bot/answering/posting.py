@@ -8,6 +8,7 @@ from bot.answering.context import Context
 from bot.answering.drafting import JUDGED, Draft, checked_draft, draft, is_held_back
 from bot.github.errors import Forbidden, NotFound, Rejected
 from bot.ingest import threads
+from bot.ingest.doubles import repeats_in
 from bot.ingest.marker import read_marker
 from bot.store import answers
 from bot.store.answer_states import State, Transition
@@ -63,12 +64,20 @@ def look_for_comment(context: Context, answer: Answer) -> None:
     ours = [comment for comment in thread if read_marker(comment.body) and context.remote.is_mine(comment)]
     if ours:
         context.database.commit(answers.record_comment, answer, ours[0].id, ours[0].body)
-        for extra in ours[1:] if not context.dry_because else ():
-            context.remote.delete_comment(extra.id)
     elif answer.comment_id not in (None, answer.removed_id):
         context.database.commit(answers.lose_comment, answer)
     else:
         context.database.commit(answers.record_comment, answer, None, None)
+    _remove_repeats(context, answer, repeats_in(thread, context.remote))
+
+
+def _remove_repeats(context: Context, answer: Answer, repeats: list[int]) -> None:
+    if repeats and not context.dry_because:
+        context.database.commit(answers.note_strays, answer.repository_id, answer.number, repeats)  # in case one fails
+        for comment_id in repeats:
+            context.remote.delete_comment(comment_id)
+    if repeats or answer.strays:
+        context.database.commit(answers.settle_strays, answer, [*repeats, *answer.strays])
 
 
 def _publish(context: Context, answer: Answer, intended: Draft) -> None:

@@ -24,7 +24,8 @@ from bot.work.lease import holding
 from training_data.export_gaps import Gaps
 from training_data.exports import read_export
 
-SYNC_ATTEMPTS = 4
+SYNC_ATTEMPTS = 4  # that get no further
+MOST_SYNC_FAILURES = 40  # in all
 LONGEST_WAIT = timedelta(minutes=3)
 
 _TOKEN_ADVICE = "set SEENIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN to a token that can read it"
@@ -86,13 +87,12 @@ def train(repo: str | None) -> None:
 
 
 def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter[str]]:
-    fetched, failures = Counter[str](), 0
+    fetched, repository = Counter[str](), None
+    failures = Counter[object]()  # by how far the sync had got
     with progress() as bar:
         tasks = {kind: bar.add_task(f"Fetching {kind}", total=None) for kind in ("issues", "comments")}
 
         def count(kind: str, how_many: int) -> None:
-            nonlocal failures
-            failures = 0
             fetched[kind] += how_many
             bar.advance(tasks[kind], how_many)
 
@@ -106,9 +106,10 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
             except NotFound as error:
                 raise UserError(f"Cannot read {name} ({error}): check the name, and {_TOKEN_ADVICE}") from None
             except (RateLimited, Unavailable) as error:
-                failures += 1
-                wait = error.until - now() if isinstance(error, RateLimited) else timedelta(seconds=failures)
-                if failures >= SYNC_ATTEMPTS or wait > LONGEST_WAIT:
+                place = repository and (repository.issues_cursor, repository.comments_cursor, repository.threads_cursor)
+                failures[place] += 1
+                wait = error.until - now() if isinstance(error, RateLimited) else timedelta(seconds=failures[place])
+                if failures[place] >= SYNC_ATTEMPTS or failures.total() >= MOST_SYNC_FAILURES or wait > LONGEST_WAIT:
                     advice = "" if service.has_credentials else f" To get a higher limit, {_TOKEN_ADVICE}."
                     raise UserError(f"{error}. Run this again later, and it resumes.{advice}") from None
                 time.sleep(max(wait.total_seconds(), 0))

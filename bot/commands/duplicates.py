@@ -8,7 +8,7 @@ from bot.answering.context import Context
 from bot.answering.posting import answer_issue
 from bot.commands.registry import Call, Refusal, command
 from bot.commands.targets import is_bare, named_first, original_in, perhaps_named
-from bot.github.errors import Gone, IsPullRequest, Moved, NotFound
+from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
 from bot.github.roles import Role
 from bot.ingest.marker import read_marker
 from bot.store import answers, corrections, given_commands
@@ -30,7 +30,7 @@ def duplicate(context: Context, call: Call) -> None:
         raise Refusal("An issue cannot be a duplicate of itself. Name the other one, as in `/duplicate #12`.")
     if given.quiet and issue.is_open:
         return  # it was refused at the time, or the issue has been reopened since
-    original = context.knowledge.thread(number) if given.quiet else _fetch(context, number)
+    original = context.knowledge.thread(number) if given.quiet else _fetch(context, number, issue.number)
     if _leads_back(context, call, number):
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
     closes = issue.is_open and call.may_write
@@ -126,13 +126,17 @@ def _named_in_same_comment(context: Context, call: Call) -> set[int]:
     return numbers
 
 
-def _fetch(context: Context, number: int) -> Issue | None:
+def _fetch(context: Context, number: int, own_number: int) -> Issue | None:
     if not context.remote.has_credentials:
         return context.knowledge.thread(number)
     try:
         original = context.remote.issue(number)
     except IsPullRequest:
         raise Refusal(f"`#{number}` is a pull request. Name an issue, as in `/duplicate #12`.") from None
+    except Forbidden:
+        context.remote.issue(own_number)  # raises if seenit may read no issue at all
+        advice = "Name an issue, as in `/duplicate #12`."
+        raise Refusal(f"seenit may not read `#{number}`, so it is probably a pull request. {advice}") from None
     except (NotFound, Gone, Moved):
         raise Refusal(f"This repository has no issue `#{number}`. Check the number.") from None
     context.mirror.save([original])

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from itertools import groupby
@@ -14,16 +13,19 @@ from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import UNCLEAR, UNCLEAR_PIN, find_commands
 from bot.commands.registry import Call, Refusal
-from bot.github.errors import Forbidden
+from bot.github.errors import Forbidden, GitHubError
 from bot.github.roles import Role
 from bot.store import Session, answers, given_commands, jobs
 from bot.store.tables import GivenCommand, Repository
+from models.secrets import mask_secrets
 from training_data.people import is_bot
 from training_data.records import GHOST, OWN_COMMENT_PREFIX, Comment, Issue
 
 # For refusals and help, which anyone can draw out of the bot.
 REPLIES_PER_HOUR = 3
 RETRAIN_FAILED = "The retrain failed, and the last model stays in use."
+
+GivesUp = Callable[[Exception], bool]  # whether a step that failed so has had its last try
 
 log = structlog.get_logger(__name__)
 
@@ -54,25 +56,40 @@ def note_commands(
             jobs.add(session, "issue", repository, number, delivery)
 
 
-def run_commands(context: Context, number: int) -> None:
+def run_commands(context: Context, number: int, gives_up: GivesUp) -> None:
     role_of = cache(context.remote.role)
     for given in context.database.query(given_commands.find, context.repository.id, number=number, state="new"):
         issue = context.knowledge.thread(number)
         if issue is None or context.repository.config.mode == "off" or not context.remote.has_credentials:
             context.database.commit(given_commands.change, given, state="done")
         else:
-            _run(context, given, issue, role_of)
+            _run(context, given, issue, role_of, gives_up)
 
 
-def acknowledge_commands(context: Context, number: int) -> None:
+def give_up_next_command(session: Session, repository: Repository, number: int) -> None:
+    """For a job whose worker keeps dying. Commands run in order, so this is the one that it died in."""
+    for given in given_commands.find(session, repository.id, number=number, state="new")[:1]:
+        given_commands.change(session, given, state="done" if given.quiet else "ran", reply=_failure(given))
+        jobs.add(session, "issue", repository, number)
+
+
+def acknowledge_commands(context: Context, number: int, gives_up: GivesUp) -> None:
     """Each comment gets a reaction if a command in it worked, and at most one reply."""
+    if not context.may_explain:
+        return
     ran = context.database.query(given_commands.find, context.repository.id, number=number, state="ran")
     for comment_id, same_comment in groupby(ran, lambda given: given.comment_id):
         together = list(same_comment)
-        with suppress(Forbidden):  # as on a locked issue; the command itself has been carried out
+        try:
             if any(given.succeeded for given in together):
                 context.remote.react(comment_id, "+1")
             _reply(context, together)
+        except Forbidden:  # as on a locked issue; the command itself has been carried out
+            pass
+        except Exception as error:
+            if not gives_up(error):
+                raise
+            log.error("reply given up", issue=number, error=type(error).__name__)
         for given in together:
             context.database.commit(given_commands.change, given, state="done")
 
@@ -92,7 +109,9 @@ def _commands_in(body: str, app_name: str | None) -> dict[str, tuple[str, str]]:
     return found
 
 
-def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[[str], Role]) -> None:
+def _run(
+    context: Context, given: GivenCommand, issue: Issue, role_of: Callable[[str], Role], gives_up: GivesUp
+) -> None:
     command = COMMANDS.get(given.name)
     try:
         if given.name == UNCLEAR_PIN:
@@ -111,6 +130,12 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
         reply, succeeded = command.run(context, call), True
     except Refusal as refusal:
         reply, succeeded = str(refusal), False
+    except Exception as error:
+        if not gives_up(error):
+            raise
+        cause = mask_secrets(f"{type(error).__name__}: {error}")[:1000]
+        log.error("command given up", issue=given.number, error=cause, exc_info=not isinstance(error, GitHubError))
+        reply, succeeded = _failure(given), False
     log.info("command", issue=given.number, command=given.name[:40], succeeded=succeeded)
     is_explanation = succeeded and command and command.explains and context.may_explain
     is_acknowledged = not given.quiet and (is_explanation or not context.dry_because)
@@ -119,6 +144,11 @@ def _run(context: Context, given: GivenCommand, issue: Issue, role_of: Callable[
         context.database.commit(given_commands.change, given, succeeded=succeeded, reply=reply, state=state)
     elif is_acknowledged:  # it waits for its result
         context.remote.react(given.comment_id, "eyes")
+
+
+def _failure(given: GivenCommand) -> str:
+    name = f"`/{given.name}`" if given.name in COMMANDS else "The command"
+    return f"{name} failed several times, and may be only partly done. seenit's log says why. Give it again later."
 
 
 def _reply(context: Context, together: list[GivenCommand]) -> None:

@@ -35,7 +35,11 @@ class NotFound(GitHubError):
 
 
 class Gone(GitHubError):
-    """The issue was deleted, or the repository has switched its issues off."""
+    """The issue was deleted."""
+
+
+class IssuesOff(GitHubError):
+    """The repository has switched its issues off. They are all there again when it switches them on."""
 
 
 class Moved(GitHubError):

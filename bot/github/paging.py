@@ -9,10 +9,13 @@ from urllib.parse import parse_qsl, urlsplit
 from github.Requester import Requester
 from requests.utils import parse_header_links
 
-from bot.github.errors import Rejected, Unsupported
+from bot.github.errors import Rejected, Unavailable, Unsupported
 from bot.github.requester import PAGE_SIZE
 
 SECOND = timedelta(seconds=1)  # the resolution of GitHub's times
+# A list that GitHub fails to send is asked for in smaller pages. After this many of those, larger ones get another try.
+PAGE_SIZES = (PAGE_SIZE, 30, 10)
+PAGES_BEFORE_GROWING = 10
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +36,7 @@ class Page(NamedTuple, Generic[T]):
     """What one request brought, which may be nothing new.
 
     Oldest update first, `resume_from` is the `since` that carries on once this page is stored.
-    Newest first, it is when the page's oldest item was created.
+    Newest first, it is how far back the page reaches.
     """
 
     items: list[T]
@@ -51,7 +54,7 @@ def read_page(requester: Requester, path: str, query: Query) -> Listing:
 
 
 def linked_pages(fetch: Fetch, query: Query | None = None) -> Iterator[Listing]:
-    following: Query | None = {**(query or {}), "per_page": PAGE_SIZE}
+    following: Query | None = {"per_page": PAGE_SIZE, **(query or {})}
     while following is not None:
         response = fetch(following)
         yield response
@@ -66,6 +69,19 @@ def newest_first(fetch: Fetch) -> Iterator[Page[Item]]:
                 yield Page(response.data, datetime.fromisoformat(response.data[-1]["created_at"]))
     except Rejected:
         return
+
+
+def latest_changes(fetch: Fetch, since: datetime | None) -> Iterator[Page[Item]]:
+    """Latest update first, back to `since`. GitHub is not told `since`, which is part of what makes it fail."""
+    for response in linked_pages(fetch, {"sort": "updated", "direction": "desc"}):
+        if not response.data:
+            return
+        reached = _updated(response.data[-1])
+        yield Page([item for item in response.data if not since or _updated(item) >= since], reached)
+        if since and reached < since:
+            return
+        if response.next_query is None and len(response.data) >= PAGE_SIZE:
+            raise Rejected("GitHub may have cut the list short")
 
 
 class ChangedItems:
@@ -83,8 +99,23 @@ class ChangedItems:
         self._start = since.astimezone(UTC).replace(microsecond=0) if since else None
         self._overlap = SECOND  # until the server shows that its `since` includes that very second
         self._seen: set[tuple[int, datetime]] = set()
+        self._shrunk, self._pages_at_this_size = 0, 0
 
     def __iter__(self) -> Iterator[Page[Item]]:
+        while True:
+            try:
+                yield from self._pages()
+                return
+            except Unavailable:
+                if self._shrunk == len(PAGE_SIZES) - 1:
+                    raise
+                self._shrunk, self._pages_at_this_size = self._shrunk + 1, 0
+
+    @property
+    def _size(self) -> int:
+        return PAGE_SIZES[self._shrunk]
+
+    def _pages(self) -> Iterator[Page[Item]]:
         while True:
             since = self._start - self._overlap if self._start else None
             responses, found_new = [], False
@@ -94,7 +125,7 @@ class ChangedItems:
                 found_new |= bool(new)
                 settled = self._start if self._start and len(responses) > 1 else _updated(response.data[-1])
                 yield Page(new, settled)
-            if not responses or (len(responses) == 1 and not _may_continue(responses[0])):
+            if not responses or (len(responses) == 1 and not self._may_continue(responses[0])):
                 return
             if len(responses) == 1 or not found_new:
                 self._advance(since, responses[-1])
@@ -104,7 +135,7 @@ class ChangedItems:
         query = {"sort": "updated", "direction": "asc"} | ({"since": f"{since:%Y-%m-%dT%H:%M:%SZ}"} if since else {})
         on_first_page = True
         try:
-            for response in linked_pages(self._fetch, query):
+            for response in linked_pages(self._fetch, {**query, "per_page": self._size}):
                 if not response.data:
                     return
                 if _updated(response.data[0]) == since:
@@ -124,17 +155,19 @@ class ChangedItems:
 
     def _advance(self, since: datetime | None, last: Listing) -> None:
         reached = _updated(last.data[-1])
-        if reached == self._start and _may_continue(last):
+        if reached == self._start and self._may_continue(last):
             log.warning("GitHub lists no more of the items updated at %s; any others are left out", reached)
         self._start = reached if self._start is None or reached > self._start else reached + SECOND
         if since and self._start - self._overlap <= since:
             raise Unsupported("This server does not list changes since a given time")
         self._seen = {(item, updated) for item, updated in self._seen if updated >= self._start - SECOND}
+        self._pages_at_this_size += 1
+        if self._shrunk and self._pages_at_this_size == PAGES_BEFORE_GROWING:
+            self._shrunk, self._pages_at_this_size = self._shrunk - 1, 0
 
-
-def _may_continue(response: Listing) -> bool:
-    # A capped list can end on a full page with no link.
-    return response.next_query is not None or len(response.data) >= PAGE_SIZE
+    def _may_continue(self, response: Listing) -> bool:
+        # A capped list can end on a full page with no link.
+        return response.next_query is not None or len(response.data) >= self._size
 
 
 def _updated(item: Item) -> datetime:

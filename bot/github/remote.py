@@ -13,8 +13,18 @@ from github.Repository import Repository
 
 from bot.github import graphql
 from bot.github.auth import Identity
-from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound, Unsupported
-from bot.github.paging import ChangedItems, Item, Listing, Page, Query, linked_pages, newest_first, read_page
+from bot.github.errors import Forbidden, Gone, IsPullRequest, IssuesOff, Moved, NotFound, Unsupported
+from bot.github.paging import (
+    ChangedItems,
+    Item,
+    Listing,
+    Page,
+    Query,
+    latest_changes,
+    linked_pages,
+    newest_first,
+    read_page,
+)
 from bot.github.requester import Redirected, StrictRequester
 from bot.github.roles import Role, parse_role
 from training_data.github_json import is_pull_request, parse_comment, parse_issue
@@ -71,6 +81,11 @@ class Remote:
         self._name, self._github_id = info.name, info.id
         return info
 
+    def require_issues(self) -> None:
+        """Raises if they are switched off, which GitHub otherwise reports much as it does a deletion."""
+        if not self._send(lambda requester: requester.look_up(self._path())).get("has_issues", True):
+            raise self._issues_off()
+
     def issue_pages(self, since: datetime | None) -> Iterator[Page[Issue]]:
         """Issues updated at or after `since`, oldest update first. One that changes meanwhile comes again."""
         return map(_issue_page, ChangedItems(self._list_issues, since))
@@ -78,6 +93,10 @@ class Remote:
     def comment_pages(self, since: datetime | None) -> Iterator[Page[tuple[int, Comment]]]:
         """Like `issue_pages`, with each comment's issue number. Leaves out pull requests'."""
         return map(_comment_page, ChangedItems(self._list_comments, since))
+
+    def latest_comment_pages(self, since: datetime | None) -> Iterator[Page[tuple[int, Comment]]]:
+        """The same comments from the other end. Raises `Rejected` if GitHub caps the list before `since`."""
+        return map(_comment_page, latest_changes(self._list_comments, since))
 
     def newest_issue_pages(self) -> Iterator[Page[Issue]]:
         """Most recently filed first, a page for each request. Ends early where GitHub caps the list."""
@@ -204,7 +223,10 @@ class Remote:
         self._write(lambda repo: repo.get_issue(number).edit(state="open", state_reason="reopened"))
 
     def _list_issues(self, query: Query) -> Listing:
-        return self._get("/issues", {"state": "all", **query})
+        listing = self._get("/issues", {"state": "all", **query})
+        if listing.data and all(map(is_pull_request, listing.data)):
+            self.require_issues()  # or a sync would take the hidden ones for read
+        return listing
 
     def _list_comments(self, query: Query) -> Listing:
         try:
@@ -228,20 +250,31 @@ class Remote:
         self._write(lambda repo: repo.requester.requestJsonAndCheck(verb, repo.url + route, input=body))
 
     def _write(self, call: Callable[[Repository], T]) -> T:
-        self._before_write()
-        return self._call(call)
+        def in_turn(repo: Repository) -> T:
+            self._before_write()  # only now, since getting a token can take long
+            return call(repo)
+
+        return self._call(in_turn)
 
     def _call(self, call: Callable[[Repository], T]) -> T:
         """`call` gets PyGithub's repository, which is lazy: naming it, or an issue in it, costs no request."""
         name = self._name
         try:
             return self._send(lambda requester: call(Repository(requester, url=self._path())))
+        except Gone as error:
+            if "disabled" in str(error).rpartition(": ")[2]:  # they may be on again by the time that we ask
+                raise self._issues_off() from None
+            self.require_issues()
+            raise
         except Redirected as redirect:
             # Either the repository or the issue has moved. Only the first may be followed, so ask which.
             if self.info().name == name:
                 route = redirect.path.partition("/repos/")[2]
                 raise Moved(f"{route} has moved to another repository") from None
         return self._call(call)
+
+    def _issues_off(self) -> IssuesOff:
+        return IssuesOff(f"{self._name} has switched its issues off")
 
     def _send(self, call: Callable[[StrictRequester], T]) -> T:
         return self._identity.send(call, self._installation)

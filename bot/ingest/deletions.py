@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from bot.clock import now
-from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unsupported
+from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unavailable, Unsupported
 from bot.github.paging import Page
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
@@ -55,7 +55,7 @@ def _check(mirror: Mirror, kind: Kind, since: datetime | None) -> Iterator[datet
 
 
 def _listing(mirror: Mirror, kind: Kind, since: datetime | None) -> Iterator[Page[tuple[int, int | None]]]:
-    with suppress(Unsupported):  # with no list, every thread is looked up
+    with suppress(Unsupported, Unavailable):  # with no list, every thread is looked up
         if kind == "issues":
             for found, resume_from in mirror.remote.issue_pages(since):
                 yield Page([(issue.number, None) for issue in found], resume_from)
@@ -73,8 +73,11 @@ def _look_up(mirror: Mirror, post: Post) -> None:
         comments = mirror.remote.comments(number)
     except (Gone, Moved, IsPullRequest, NotFound) as error:
         # GitHub also answers 404 for an issue that its replicas have not seen yet.
-        if not isinstance(error, NotFound) or now() - post.updated_at > issues.LISTING_LAG:
-            mirror.delete_issue(number)
+        if isinstance(error, NotFound):
+            if now() - post.updated_at <= issues.LISTING_LAG:
+                return
+            mirror.remote.require_issues()
+        mirror.delete_issue(number)
         return
     with mirror.database.write() as session:
         if threads.save_thread(session, repository, number, comments).deleted:

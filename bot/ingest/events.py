@@ -10,7 +10,7 @@ from typing import Any
 
 from bot.github.client import GitHub
 from bot.github.errors import NotFound
-from bot.ingest import new_errors, threads
+from bot.ingest import doubles, new_errors, threads
 from bot.ingest.installations import Installations
 from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
@@ -100,6 +100,7 @@ def _comment_written(event: Event, delivery: Delivery) -> None:
             # Whoever edits a comment gives its new commands, whoever wrote it.
             note_commands(session, mirror.repository, number, event.comment, editor=event.sender, before=before)
     heed_comments(mirror, [(number, event.comment)])
+    doubles.notice(mirror, [(number, event.comment)], replies_since=event.comment.created_at)
 
 
 @handles("issue_comment", "deleted")

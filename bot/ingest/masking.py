@@ -80,6 +80,9 @@ class _MaskedRemote(Remote):
     def newest_comment_pages(self) -> _CommentPages:
         return self._masked_comments(super().newest_comment_pages())
 
+    def latest_comment_pages(self, since: datetime | None) -> _CommentPages:
+        return self._masked_comments(super().latest_comment_pages(since))
+
     def issue(self, number: int) -> Issue:
         return self.masker.issue(super().issue(number))
 

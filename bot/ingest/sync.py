@@ -1,20 +1,18 @@
 """Copies a repository's issues and comments from GitHub. It resumes where it stopped, and then fetches only changes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime
 
 from bot.clock import now
 from bot.github.client import GitHub
-from bot.github.errors import NotFound, Unsupported
-from bot.github.paging import Page
-from bot.ingest import new_errors, threads
+from bot.ingest import doubles, new_errors, threads
+from bot.ingest.comment_sync import CommentSync, with_overlap
 from bot.ingest.maintainers import heed_comments, quotes_in
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
-from bot.store import answers, issues, jobs, repositories
+from bot.store import answers, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
-from training_data.records import Comment
 
 # Called after each request with what it brought: "issues" or "comments", and how many. It may raise to stop the sync.
 OnPage = Callable[[str, int], None]
@@ -37,8 +35,7 @@ def sync(mirror: Mirror, on_page: OnPage = lambda *_: None, *, catch_up: bool = 
     mirror.refresh_settings()
     switched_on_at = repository.switched_on_at
     act_since = max(switched_on_at, now() - answers.MAX_AGE) if switched_on_at and catch_up else None
-    threads_since = repository.comments_cursor
-    for page in mirror.remote.issue_pages(_with_overlap(repository.issues_cursor)):
+    for page in mirror.remote.issue_pages(with_overlap(repository.issues_cursor)):
         found = mirror.with_originals(page.items)
         with database.write() as session:
             changes = threads.save(session, repository, found)
@@ -49,10 +46,8 @@ def sync(mirror: Mirror, on_page: OnPage = lambda *_: None, *, catch_up: bool = 
                     jobs.add(session, "issue", repository, number)
             repositories.change(session, repository, issues_cursor=page.resume_from)
         on_page("issues", len(found))
-    for comments in _comment_pages(mirror, threads_since):
-        take_in_listed(mirror, comments.items, act_since)
-        database.commit(repositories.change, repository, comments_cursor=comments.resume_from)
-        on_page("comments", len(comments.items))
+    for count in CommentSync(mirror, lambda comments: take_in_listed(mirror, comments, act_since)).run():
+        on_page("comments", count)
     with database.write() as session:
         repositories.change(session, repository, synced_at=now())
         for number in answers.unanswered_since(session, repository.id, act_since) if act_since and not is_first else ():
@@ -82,20 +77,4 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
     # The roles behind other comments are asked for when their thread is about to be named.
     answered = mirror.database.query(answers.with_comment, repository.id, {number for number, _ in comments})
     heed_comments(mirror, [(n, c) for n, c in comments if n in answered or (act_since and c.updated_at >= act_since)])
-
-
-def _with_overlap(cursor: datetime | None) -> datetime | None:
-    return min(cursor, now() - issues.LISTING_LAG) if cursor else None
-
-
-def _comment_pages(mirror: Mirror, since: datetime | None) -> Iterator[Page[tuple[int, Comment]]]:
-    try:
-        yield from mirror.remote.comment_pages(_with_overlap(since))
-    except Unsupported:  # this server has no list of all comments, so each changed thread takes a request
-        history = issues.history(mirror.database, mirror.repository.id)
-        changed = sorted((i.updated_at, i.number) for i in history if not since or i.updated_at >= since)
-        for updated_at, number in changed:
-            try:
-                yield Page([(number, comment) for comment in mirror.remote.comments(number)], updated_at)
-            except NotFound:
-                continue
+    doubles.notice(mirror, comments, act_since)

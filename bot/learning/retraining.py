@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from functools import partial
 
 from bot.clock import now
@@ -16,10 +17,17 @@ from bot.store.tables import StoredModel
 from models.training import build_index, retrain
 from training_data.records import Issue
 
+# Syncs wait while a retrain runs. The largest trackers that were tried take about a minute.
+LONGEST_RETRAIN = timedelta(hours=1)
+
 Watch = Callable[[Iterable[Issue]], Iterable[Issue]]
 
 
 class RetrainError(Exception):
+    pass
+
+
+class RetrainHungError(RetrainError):
     pass
 
 
@@ -60,8 +68,12 @@ def train_in_child(settings: Settings, repository_id: int) -> str:
     if settings.database_url:
         environment["DATABASE_URL"] = settings.database_url.get_secret_value()
     lifeline, held_open = os.pipe()
+    run = partial(subprocess.run, stdin=lifeline, env=environment, capture_output=True, text=True, check=False)
     try:
-        child = subprocess.run(command, stdin=lifeline, env=environment, capture_output=True, text=True, check=False)
+        child = run(command, timeout=LONGEST_RETRAIN.total_seconds())
+    except subprocess.TimeoutExpired:
+        minutes = LONGEST_RETRAIN // timedelta(minutes=1)
+        raise RetrainHungError(f"Training did not finish in {minutes} minutes. `seenit train` has no limit") from None
     finally:
         os.close(lifeline)
         os.close(held_open)

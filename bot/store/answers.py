@@ -111,6 +111,22 @@ def record_draft(session: Session, answer: Answer, listed: Collection[int]) -> N
     change(session, answer, ever_listed=sorted({*listed, *answer.ever_listed}))
 
 
+def note_strays(session: Session, repository_id: int, number: int, comment_ids: Collection[int]) -> bool:
+    """False if none of these comments of seenit's can be one too many."""
+    answer = session.get(Answer, (repository_id, number), with_for_update=True)
+    if answer is None or not (strays := set(comment_ids) - {answer.comment_id}):
+        return False
+    change(session, answer, strays=sorted(strays.union(answer.strays)))
+    return True
+
+
+def settle_strays(session: Session, answer: Answer, comment_ids: Collection[int]) -> None:
+    """Another may have been noticed since this copy was read."""
+    stored = select(Answer.strays).filter_by(repository_id=answer.repository_id, number=answer.number)
+    left = set(session.scalar(stored.with_for_update()) or ()).difference(comment_ids)
+    change(session, answer, strays=sorted(left))
+
+
 def lose_comment(session: Session, answer: Answer) -> None:
     """Someone else deleted the comment, so it is not to come back."""
     move(session, answer, Transition.LOSE_COMMENT)

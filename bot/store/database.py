@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -29,6 +30,8 @@ CONNECTIONS = 6
 # A process that waits to write to SQLite looks again every tenth of a second.
 PAUSE_SECONDS = 0.11
 MOST_PAUSES = 20
+# PostgreSQL ends a write whose process has frozen, since its locks would hold up every other worker.
+_END_IF_FROZEN = "SET LOCAL idle_in_transaction_session_timeout = '20s'"
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -41,6 +44,7 @@ class Database:
         self.failed_writes = 0
         # SQLite has one writer, and does not serve those that wait in order. Threads queue on this lock instead.
         self._turn_to_write = threading.Lock() if self.is_sqlite else nullcontext()
+        self._guard: ContextVar[Callable[[Session], None] | None] = ContextVar("guard", default=None)
 
     def read(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
@@ -51,10 +55,23 @@ class Database:
         engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
         try:
             with self._turn_to_write, Session(engine, expire_on_commit=False) as session, session.begin():
+                if not self.is_sqlite:
+                    session.connection().exec_driver_sql(_END_IF_FROZEN)
                 yield session
+                if guard := self._guard.get():
+                    guard(session)
         except DBAPIError:
             self.failed_writes += 1
             raise
+
+    @contextmanager
+    def guarded(self, guard: Callable[[Session], None]) -> Iterator[None]:
+        """Meanwhile, `guard` runs last in each of this thread's writes, and may raise to undo it."""
+        token = self._guard.set(guard)
+        try:
+            yield
+        finally:
+            self._guard.reset(token)
 
     def query(self, step: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """One reading step, in a session of its own."""

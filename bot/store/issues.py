@@ -121,6 +121,16 @@ def changed_since(session: Session, repository_id: int, revision: int) -> list[i
     return sorted(session.scalars(changed))
 
 
+def updated_since(
+    session: Session, repository_id: int, since: datetime | None, filed_by: datetime | None
+) -> list[tuple[int, datetime]]:
+    """Each issue's number and time of update, oldest update first."""
+    query = select(StoredIssue.number, StoredIssue.updated_at).filter_by(repository_id=repository_id, deleted=False)
+    query = query.where(StoredIssue.updated_at >= since) if since else query
+    query = query.where(StoredIssue.created_at <= filed_by) if filed_by else query
+    return [(number, at) for number, at in session.execute(query.order_by(StoredIssue.updated_at, StoredIssue.number))]
+
+
 def count(session: Session, repository_id: int) -> int:
     stored = select(func.count()).select_from(StoredIssue).filter_by(repository_id=repository_id, deleted=False)
     return session.scalar(stored) or 0
@@ -136,6 +146,8 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
     fresh: dict[int, Issue] = {}
     for issue in issues:
         row = rows.get(issue.number)
+        if row and row["deleted"] and issue.updated_at > row["updated_at"] + LISTING_LAG:
+            row = None  # it has changed since, so it was taken for deleted by mistake
         old = fresh.get(issue.number) or (_issue(row) if row else None)
         if (row and row["deleted"]) or (old and _is_stale(issue, old)):
             continue

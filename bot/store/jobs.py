@@ -1,12 +1,12 @@
 """The durable record of what there is to do. Celery's messages only name a job, and its lease is the lock."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from enum import IntEnum
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, case, delete, func, literal, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, literal, or_, select, update
 from sqlalchemy.orm import Session, defer
 
 from bot.clock import now
@@ -23,6 +23,9 @@ PUBLISH_AGAIN_AFTER = timedelta(seconds=10)
 # GitHub can resend a delivery for three days.
 KEEP_DONE = timedelta(days=7)
 KEEP_PARKED = timedelta(days=90)
+
+_AFRESH = {"attempts": 0, "outages": 0}
+_HOLDER = select(Job.holder).filter_by(id=bindparam("id"))
 
 
 class Urgency(IntEnum):
@@ -53,6 +56,7 @@ def add(
         "state": "pending",
         "generation": Job.generation + 1,
         "attempts": case((is_pending, Job.attempts), else_=0),
+        "outages": case((is_pending, Job.outages), else_=0),
         "run_at": case((is_pending & (Job.attempts == 0) & (Job.urgency >= urgency), Job.run_at), else_=now()),
         "urgency": case((is_pending & (Job.urgency > urgency), Job.urgency), else_=int(urgency)),
     }
@@ -119,15 +123,23 @@ def renew(session: Session, job: Job) -> bool:
     return session.scalar(held.returning(Job.id)) is not None
 
 
+def is_held(session: Session, job: Job) -> bool:
+    """Like `renew`, but it takes no lock."""
+    return session.connection().scalar(_HOLDER, {"id": job.id}) == job.holder
+
+
 def finish(session: Session, job: Job) -> None:
     state = case((Job.generation == job.generation, "done"), else_="pending")
     # A delivery's payload holds issue text, which must not outlive the issue.
-    _release(session, job, state=state, attempts=0, error=None, payload={} if job.kind == "delivery" else job.payload)
+    _release(session, job, state=state, **_AFRESH, error=None, payload={} if job.kind == "delivery" else job.payload)
 
 
-def postpone(session: Session, job: Job, until: datetime, error: str | None, *, counts: bool) -> None:
+def postpone(
+    session: Session, job: Job, until: datetime, error: str | None, *, counts: bool, is_outage: bool = False
+) -> None:
+    tries = {"attempts": job.attempts - (not counts), "outages": job.outages + is_outage}
     run_at = case((Job.urgency > job.urgency, literal(now(), UtcTime)), else_=literal(until, UtcTime))
-    _release(session, job, run_at=run_at, error=error, attempts=job.attempts - (not counts))
+    _release(session, job, run_at=run_at, error=error, **tries)
 
 
 def put_off(session: Session, keys: list[str], until: datetime) -> None:
@@ -135,7 +147,11 @@ def put_off(session: Session, keys: list[str], until: datetime) -> None:
 
 
 def park(session: Session, job: Job, error: str) -> None:
-    _release(session, job, state="parked", error=error, run_at=now())
+    """If it was asked for again while it ran, it starts afresh instead."""
+    if session.scalar(select(Job.generation).filter_by(id=job.id).with_for_update()) == job.generation:
+        _release(session, job, state="parked", error=error, run_at=now())
+    else:
+        _release(session, job, **_AFRESH, error=error, run_at=now())
 
 
 def parked(session: Session) -> list[Job]:
@@ -150,7 +166,14 @@ def in_trouble(session: Session, repository_id: int) -> list[Job]:
 
 
 def retry(session: Session, job_id: int) -> None:
-    session.execute(update(Job).filter_by(id=job_id, state="parked").values(state="pending", attempts=0, run_at=now()))
+    session.execute(update(Job).filter_by(id=job_id, state="parked").values(state="pending", **_AFRESH, run_at=now()))
+
+
+def revive(session: Session, repository_id: int, error_names: Collection[str]) -> None:
+    """Retries the repository's quick jobs, and the deliveries, that one of those errors parked."""
+    for job in in_trouble(session, repository_id):
+        if job.lane == "quick" and (job.error or "").partition(":")[0] in error_names:
+            retry(session, job.id)
 
 
 def pending(session: Session, kind: Kind) -> list[Job]:

@@ -68,6 +68,7 @@ class Repository(Base):
     switched_on_at: Mapped[datetime | None]  # its first webhook
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
+    threads_cursor: Mapped[datetime | None]  # while the comments are being read one thread at a time
     synced_at: Mapped[datetime | None]
     trained_at: Mapped[datetime | None]
     model_id: Mapped[int | None]  # the model in use
@@ -154,6 +155,7 @@ class Answer(Base):
     posted_at: Mapped[datetime | None]
     in_doubt: Mapped[bool] = mapped_column(default=False)  # GitHub may hold something other than what is recorded
     removed_id: Mapped[Big | None]  # the comment that seenit itself took down
+    strays: Mapped[list[int]] = mapped_column(server_default="[]")  # comments of seenit's that may be one too many
     ever_listed: Mapped[list[int]] = mapped_column(default=list)  # the groups of all posted or drafted matches
     judged: Mapped[bool] = mapped_column(server_default=false())  # on the pages, so no comment is started unasked
     set_aside: Mapped[list[int]] = mapped_column(server_default="[]")  # rejected there, and listed again on Undo
@@ -277,6 +279,7 @@ class Job(Base):
     state: Mapped[str]  # pending, done or parked
     generation: Mapped[int]  # goes up when it is asked for again, perhaps while it runs
     attempts: Mapped[int]
+    outages: Mapped[int] = mapped_column(server_default="0")  # those of the attempts that met one
     run_at: Mapped[datetime]
     published_at: Mapped[datetime | None]  # when the broker was given a message that no worker has taken yet
     holder: Mapped[str | None]

@@ -1,8 +1,10 @@
 """What each kind of job does."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from bot.answering.closing import close_as_chosen
 from bot.answering.context import Context
@@ -10,20 +12,28 @@ from bot.answering.following import follow_changes
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
 from bot.clock import now
-from bot.commands.running import RETRAIN_FAILED, acknowledge_commands, report_retrain, run_commands
-from bot.github.errors import GitHubError, Gone, Moved
+from bot.commands.running import (
+    RETRAIN_FAILED,
+    acknowledge_commands,
+    give_up_next_command,
+    report_retrain,
+    run_commands,
+)
+from bot.github.errors import GitHubError, Gone, IssuesOff, Moved, Unavailable
 from bot.ingest import events
 from bot.ingest.payloads import parse_event
 from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
 from bot.service import Service
-from bot.store import answers, jobs, pacing, repositories
+from bot.store import answers, issues, jobs, pacing, repositories
 from bot.store.tables import Job, Repository
+from bot.work import retries
 from bot.work.lease import JobTakenOverError, NotNow, await_turn_to_write
 
 # Syncs and edits stand back when this few of the hour's requests are left, and keep them for triage.
 REQUESTS_KEPT_FOR_TRIAGE = 300
 STAND_BACK_FOR = timedelta(minutes=10)
+OUTAGES_BEFORE_TRAINING = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +57,30 @@ def _issue(service: Service, job: Job) -> None:
     context = _context(service, job)
     number = job.payload["number"]
     answer = context.database.query(answers.find, context.repository.id, number)
+    gives_up = partial(_is_lost_cause, job)
     try:
-        if answer and answer.in_doubt and context.remote.has_credentials:
+        if answer and (answer.in_doubt or answer.strays) and context.remote.has_credentials:
             look_for_comment(context, answer)  # commands need to know what is listed
-        run_commands(context, number)
-        answer_issue(context, number)
-        if context.may_explain:
-            acknowledge_commands(context, number)
+        run_commands(context, number, gives_up)
+        try:
+            answer_issue(context, number)
+        except Exception as error:
+            if gives_up(error):  # the job is about to be parked, and the commands need not be
+                acknowledge_commands(context, number, gives_up)
+            raise
+        acknowledge_commands(context, number, gives_up)
     except (Gone, Moved):
         context.mirror.delete_issue(number)
+
+
+def _is_lost_cause(job: Job, error: Exception) -> bool:
+    """Whether to carry on without the step that failed, which would otherwise block the later ones for good."""
+    return retries.is_final(job, error) and not isinstance(error, Gone | Moved)
+
+
+def _issue_failed(service: Service, job: Job) -> None:
+    if retries.has_died_too_often(job) and (repository := service.repository(job.repository_id)):
+        service.database.commit(give_up_next_command, repository, job.payload["number"])
 
 
 def _follow(service: Service, job: Job) -> None:
@@ -67,7 +92,8 @@ def _close(service: Service, job: Job) -> None:
 
 
 def _reactions(service: Service, job: Job) -> None:
-    poll_reactions(service.mirror(_repository(service, job)))
+    with suppress(IssuesOff):
+        poll_reactions(service.mirror(_repository(service, job)))
 
 
 def _sync(service: Service, job: Job) -> None:
@@ -77,7 +103,15 @@ def _sync(service: Service, job: Job) -> None:
     info = service.mirror(repository).remote.info()
     if not service.database.commit(repositories.follow, repository, info.name, info.id, info.installation_id):
         raise JobTakenOverError  # it was forgotten while GitHub answered
-    sync(service.mirror(repository), lambda *_: _leave_room_for_triage(service))
+    try:
+        sync(service.mirror(repository), lambda *_: _leave_room_for_triage(service))
+    except IssuesOff:  # perhaps for good, as on most forks. The next hour's sync looks again
+        return
+    except Unavailable:
+        if repository.model_id is None and job.outages >= OUTAGES_BEFORE_TRAINING:
+            service.database.commit(jobs.add, "retrain", repository)
+        raise
+    service.database.commit(jobs.revive, repository.id, retries.CURED_BY_NOW)
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)
 
@@ -89,7 +123,9 @@ def _retrain(service: Service, job: Job) -> None:
         try:
             sync(service.mirror(repository))
         except GitHubError as error:
-            if is_first:
+            if is_first and isinstance(error, IssuesOff):
+                return
+            if is_first and not _must_make_do(service, repository, job, error):
                 raise
             note = f" The sync before it failed ({type(error).__name__}), so it may lack the newest issues."
     report = train_in_child(service.settings, repository.id)
@@ -98,6 +134,13 @@ def _retrain(service: Service, job: Job) -> None:
         # Issues filed during the first sync were compared with only part of the tracker.
         for answer in answers.since(session, repository.id, now() - answers.MAX_AGE) if is_first else ():
             jobs.add(session, "issue", repository, answer.number)
+
+
+def _must_make_do(service: Service, repository: Repository, job: Job, error: GitHubError) -> bool:
+    """A first model waits for the whole history, unless GitHub keeps failing to send the rest."""
+    syncing = service.database.query(jobs.find, jobs.key_of("sync", repository))
+    has_waited = max(job.outages, syncing.outages if syncing else 0) >= OUTAGES_BEFORE_TRAINING
+    return isinstance(error, Unavailable) and has_waited and service.database.query(issues.count, repository.id) > 0
 
 
 def _retrain_failed(service: Service, job: Job) -> None:
@@ -124,7 +167,7 @@ def _repository(service: Service, job: Job) -> Repository:
 # `store.jobs` names the kinds, and says which go to the quick queue.
 HANDLERS: dict[str, Handler] = {
     "delivery": Handler(_delivery),
-    "issue": Handler(_issue),
+    "issue": Handler(_issue, give_up=_issue_failed),
     "follow": Handler(_follow),
     "close": Handler(_close),
     "reactions": Handler(_reactions),

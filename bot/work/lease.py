@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from bot.clock import now
 from bot.service import Service
-from bot.store import DatabaseError, jobs, pacing
+from bot.store import DatabaseError, Session, jobs, pacing
 from bot.store.tables import Job
 
 
@@ -25,8 +25,13 @@ class NotNow(Exception):  # noqa: N818 - nothing has gone wrong
 
 @contextmanager
 def holding(service: Service, job: Job) -> Iterator[None]:
-    """Keeps renewing the job's lease, for as long as this process lives."""
+    """Keeps renewing the job's lease. If another worker takes the job over, this one can store nothing more."""
     done = threading.Event()
+
+    def check(session: Session) -> None:
+        # A delivery is safe to repeat at any time, and one that forgets a repository ends its own job.
+        if job.kind != "delivery" and not jobs.is_held(session, job):
+            raise JobTakenOverError
 
     def renew() -> None:
         while not done.wait(jobs.LEASE.total_seconds() / 4):
@@ -35,16 +40,16 @@ def holding(service: Service, job: Job) -> Iterator[None]:
 
     threading.Thread(target=renew, daemon=True).start()
     try:
-        yield
+        with service.database.guarded(check):
+            yield
     finally:
         done.set()
 
 
 def await_turn_to_write(service: Service, job: Job) -> None:
-    with service.database.write() as session:
-        if not jobs.renew(session, job):
-            raise JobTakenOverError
-        turn = pacing.next_write(session, job.account or "token", service.settings.write_interval)
+    turn = service.database.commit(pacing.next_write, job.account or "token", service.settings.write_interval)
     if turn - now() > pacing.LONGEST_WAIT:
         raise NotNow(turn - now())
     time.sleep(max((turn - now()).total_seconds(), 0))
+    if not service.database.commit(jobs.renew, job):  # last, because the process may have stalled in any wait
+        raise JobTakenOverError

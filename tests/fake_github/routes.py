@@ -32,6 +32,11 @@ def find_repository():
         location = request.full_path.rstrip("?").replace(f"/repos/{g.name}", f"/repositories/{g.repo.id}")
         return {"message": "Moved"}, 301 if request.method == "GET" else 307, {"Location": fake().url + location}
     number = request.view_args.get("number")
+    is_pull = "pull_request" in g.repo.issues.get(number, ())
+    if is_pull and (g.login or "").endswith("[bot]"):  # neither the App nor the workflow asks to read pull requests
+        abort(403, "Resource not accessible by integration")
+    if not (g.repo.has_issues or is_pull) and request.view_args.keys() & {"number", "comment_id"}:
+        abort(410, "Issues are disabled for this repo")
     if number is not None and number not in g.repo.issues:
         return (
             {"message": "Not here"},
@@ -54,6 +59,8 @@ def paged(items):
 def listed(posts):
     with g.repo.lock:
         found = sorted(posts.values(), key=itemgetter("updated_at"))
+    if not g.repo.has_issues:
+        found = [post for post in found if "/pull/" in post["html_url"]]
     found = found[bisect_left(found, request.args.get("since", ""), key=itemgetter("updated_at")) :]
     if request.args.get("sort", "created") == "created":
         found.sort(key=itemgetter("created_at"))

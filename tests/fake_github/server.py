@@ -49,6 +49,7 @@ class Fault:
     message: str = "Something went wrong"
     body: str | None = None  # sent in place of the message, as a web page unless the headers say otherwise
     then: Callable[[], object] = lambda: None
+    when: Callable[[dict], object] = lambda query: True
 
 
 @cache
@@ -152,9 +153,8 @@ class FakeGitHub:
     def _misbehave(self, after):
         with self._lock:
             asked = f"{request.method} {request.path}"
-            fault = next(
-                (f for f in self._faults if f.times and f.after == after and re.search(f.pattern, asked)), None
-            )
+            ready = (f for f in self._faults if f.times and f.after == after and re.search(f.pattern, asked))
+            fault = next((f for f in ready if f.when(request.args)), None)
             if fault is None:
                 return None
             fault.times -= 1

@@ -26,7 +26,7 @@ def user(login):
 class Repository:
     def __init__(self, name, installation_id=7):
         self.id, self.name, self.installation_id = next(_ids), name, installation_id
-        self.old_names = set()
+        self.old_names, self.has_issues = set(), True
         self.issues, self.comments = {}, {}  # by number, and by id
         self.gone = {}  # number -> the status that it now answers with
         self.roles = {"maintainer": "admin", "writer": "write", "triager": "triage"}
@@ -42,7 +42,8 @@ class Repository:
         self.lock = threading.RLock()
 
     def json(self):
-        return {"id": self.id, "full_name": self.name, "name": self.name.partition("/")[2], "private": False}
+        names = {"full_name": self.name, "name": self.name.partition("/")[2]}
+        return {"id": self.id, **names, "private": False, "has_issues": self.has_issues}
 
     def event(self, name, action, sender="someone", **parts):
         about = {"repository": self.json(), "installation": {"id": self.installation_id}, "sender": user(sender)}

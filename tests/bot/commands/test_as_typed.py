@@ -11,7 +11,7 @@ from bot.commands.parser import UNCLEAR_PIN, find_commands
 from bot.commands.registry import Refusal
 from bot.commands.targets import named_first, original_in
 from bot.ingest.marker import read_marker
-from bot.work.runner import MAX_ATTEMPTS
+from bot.work.retries import MAX_ATTEMPTS
 from tests.fake_github.state import stamp
 from tests.harness import WATCHER_REPORT
 

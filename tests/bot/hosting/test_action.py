@@ -89,7 +89,7 @@ def test_a_cold_cache_on_a_large_tracker_stays_within_the_limit(action, github, 
 
 
 def test_it_tries_again_after_a_502(action, github, repo, monkeypatch):
-    monkeypatch.setattr("bot.work.runner.FIRST_RETRY", timedelta(0))
+    monkeypatch.setattr("bot.work.retries.FIRST_RETRY", timedelta(0))
     github.fail(r"POST .*\d/comments", after=True)
     action(repo.open(*WATCHER_REPORT))
     assert repo.answer(13)

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from bot.clock import now
-from bot.github.errors import Unavailable
+from bot.github.errors import BadCredentials
 from bot.store import issues, jobs
 from bot.store.tables import Base, Job, Repository
 from bot.work.schedule import queue_due_work
@@ -39,8 +39,8 @@ def large(github):
 def test_it_gets_past_the_page_cap_and_resumes(make_bot, github, large):
     bot = make_bot()
     github.fail(r"GET .*/issues/comments", None, times=8)
-    github.fail(r"GET .*/issues/comments")
-    with pytest.raises(Unavailable):
+    github.fail(r"GET .*/issues/comments", 401)
+    with pytest.raises(BadCredentials):
         bot.sync()
     bot.sync()
     assert [len(issue.comments) for issue in stored(bot)] == [2] * 900

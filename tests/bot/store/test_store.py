@@ -8,6 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import func, select, text, update
 
+from bot.clock import now
 from bot.errors import UserError
 from bot.ingest import threads
 from bot.learning.retraining import train_and_store
@@ -64,7 +65,7 @@ def test_newer_states_win_and_the_deleted_stay_deleted(service):
     with service.database.write() as session:
         threads.delete_comment(session, repository, 1, comment)
         threads.delete_issue(session, repository, 2)
-    store(service, old, make_issue(2, updated_at=day(9000)))
+    store(service, old, make_issue(2, updated_at=now()))
     assert [(issue.title, issue.comments) for issue in issues.history(service.database, repository.id)] == [("New", ())]
 
 

@@ -7,8 +7,11 @@ from datetime import timedelta
 import pytest
 
 from bot.clock import now
+from bot.learning import retraining
 from bot.store import jobs, pacing
-from bot.work.runner import MAX_ATTEMPTS, run
+from bot.work.retries import MAX_ATTEMPTS
+from bot.work.runner import run
+from tests.fake_github.state import stamp
 from tests.harness import WATCHER_REPORT, claim_next, number_of
 
 POSTING = r"POST .*\d/comments"
@@ -113,3 +116,66 @@ def test_many_workers_and_repeated_events(bot, make_bot, repo):
         list(pool.map(lambda worker: [worker.send(event) for event in events], [bot, *(make_bot() for _ in range(3))]))
     bot.work()
     assert [len(repo.answers(number_of(event))) for event in events] == [1] * 6
+
+
+def test_outages_do_not_use_up_a_jobs_other_tries(bot, repo, github):
+    github.fail(POSTING, times=MAX_ATTEMPTS)
+    github.fail(POSTING, 401)
+    number = bot.send(repo.open(*WATCHER_REPORT))
+    for _ in range(MAX_ATTEMPTS + 1):
+        bot.skip_ahead()
+    assert repo.answer(number)
+
+
+@pytest.mark.parametrize(("status", "is_revived"), [(502, True), (401, True), (422, False)])
+def test_a_sync_revives_what_an_outage_or_a_bad_token_parked(bot, repo, github, status, is_revived):
+    github.fail("/contents/", status, times=99)
+    number = bot.send(repo.open(*WATCHER_REPORT))
+    while not bot.parked():
+        bot.skip_ahead()
+    github.recover()
+    bot.service.database.commit(jobs.add, "sync", bot.repository())
+    run(bot.service, jobs.claim(bot.service.database, "sync:1"))
+    bot.work()
+    assert bool(repo.answer(number)) == is_revived
+
+
+def test_news_during_a_jobs_last_try_is_not_parked_with_it(bot, repo, github):
+    github.fail(POSTING, 422, times=MAX_ATTEMPTS - 1)
+    github.fail(POSTING, 422, then=lambda: bot.service.database.commit(jobs.add, "issue", bot.repository(), 13))
+    bot.send(repo.open(*WATCHER_REPORT))
+    for _ in range(MAX_ATTEMPTS):
+        bot.skip_ahead()
+    assert repo.answer(13)
+
+
+def test_a_retrain_that_hangs_is_ended_and_not_repeated(bot, repo, monkeypatch):
+    monkeypatch.setattr(retraining, "LONGEST_RETRAIN", timedelta(0))
+    bot.send(repo.say(3, "/retrain", "writer"))
+    bot.work("slow")
+    bot.work()
+    assert "did not finish" in bot.parked()[0].error
+    assert "The retrain failed" in repo.replies(3)[0]
+
+
+@pytest.mark.parametrize("wording", ["Issues are disabled for this repo", "Gone"])
+def test_issues_that_are_switched_off_for_a_while_are_not_erased(bot, repo, github, wording):
+    filed, repo.has_issues = repo.open(*WATCHER_REPORT), False
+    github.fail(r"/issues/\d", 410, times=99, message=wording)
+    bot.send(filed)
+    for _ in range(MAX_ATTEMPTS):
+        bot.skip_ahead()
+    assert bot.thread(13)
+    github.recover()
+    repo.has_issues = True
+    bot.skip_ahead()
+    assert "[#3]" in repo.answer(13)
+
+
+def test_an_erased_issue_comes_back_if_it_changes_later(bot, repo):
+    bot.service.mirror(bot.repository()).delete_issue(3)
+    bot.send(repo.edit(3, title="A late event"))
+    assert bot.thread(3) is None
+    repo.issues[3]["updated_at"] = stamp(-0.01)
+    bot.send(repo.edit(3, title="Still here"))
+    assert bot.thread(3).title == "Still here"
