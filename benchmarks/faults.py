@@ -32,8 +32,8 @@ from tests.harness import SECRET, signed
 DELIVERIES_PER_TRACKER = 1000
 MOST_BETWEEN_MISHAPS = 100  # deliveries
 GITHUB_WAITS_SECONDS = 10
-# The sender stands back above this backlog, so that mishaps meet work in hand and not only a long queue.
-MOST_PENDING = 150
+# Deliveries are worked off first, so with a longer queue the mishaps would meet few issues' jobs.
+MOST_PENDING_IN_GAPS = 1.5
 SETTLE_SECONDS = 600
 
 
@@ -59,7 +59,7 @@ class Run:
                     latest[mishap.target].result()
                 latest[mishap.target] = pool.submit(self._suffer, mishap)
                 print(f"{len(self.accepted):,} accepted, {self._pending()} pending: {mishap.name}", file=sys.stderr)
-                self._send_until(min(place + gap, count))
+                self._send_until(min(place + gap, count), most_pending=gap * MOST_PENDING_IN_GAPS)
             while not all(each.done() for each in latest.values()):
                 self._send(self._traffic.next())
                 time.sleep(1)
@@ -83,12 +83,12 @@ class Run:
     def _suffer(self, mishap: Mishap) -> None:
         self.happened[mishap.name] += mishap.happen() is not False
 
-    def _send_until(self, count: int) -> None:
+    def _send_until(self, count: int, most_pending: float) -> None:
         deadline = time.monotonic() + SETTLE_SECONDS
         while len(self.accepted) < count:
             if time.monotonic() > deadline:
                 raise RuntimeError("seenit has stopped taking deliveries or working them off")
-            if len(self.accepted) % 10 == 0 and (self._pending() or 0) > MOST_PENDING:
+            if len(self.accepted) % 10 == 0 and (self._pending() or 0) > most_pending:
                 time.sleep(1)
             elif not self._send(self._traffic.next()):
                 time.sleep(0.2)
