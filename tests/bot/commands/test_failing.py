@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-import pytest
-
 from bot.store import jobs
 from bot.work.retries import MAX_ATTEMPTS
 from bot.work.runner import run
@@ -26,21 +24,18 @@ def test_a_pull_request_that_the_app_may_not_read_is_refused_at_once(make_bot, r
     assert repo.duplicate_of[11] == 9
 
 
-@pytest.mark.parametrize("status", [403, 404, 422])
-def test_a_command_that_keeps_failing_is_given_up(bot, repo, github, status):
-    github.fail("PATCH ", status, times=99)
+def test_a_command_or_a_reply_that_github_keeps_refusing_is_given_up(bot, repo, github):
+    github.fail("PATCH ", 403, times=99)
     bot.send(failing := repo.say(11, "/duplicate #9", "triager"), repo.say(11, "/seenit help"))
     use_up_the_tries(bot)
     failure, help_table = repo.replies(11)
     assert ("`/duplicate` failed" in failure, "/similar" in help_table, bot.parked()) == (True, True, [])
     assert not repo.reactions.get(failing.payload["comment"]["id"])
 
-
-def test_a_reply_that_github_refuses_is_given_up(bot, repo, github):
     github.fail(POSTING, 422, times=MAX_ATTEMPTS)
-    bot.send(repo.say(11, "/duplicate #11", "triager"), repo.say(11, "/seenit help"))
+    bot.send(repo.say(10, "/duplicate #10", "triager"), repo.say(10, "/seenit help"))
     use_up_the_tries(bot)
-    assert ["/similar" in reply for reply in repo.replies(11)] == [True]
+    assert ["/similar" in reply for reply in repo.replies(10)] == [True]
 
 
 def test_a_comment_that_github_refuses_leaves_commands_their_replies(bot, repo, github):

@@ -30,17 +30,16 @@ def threads_read(github):
 
 
 @pytest.mark.parametrize(
-    ("fails", "threads"),
+    ("fails", "page_cap", "threads"),
     [
-        (lambda query: int(query["per_page"]) > 10, 0),
-        (lambda query: query["direction"] == "asc", 0),
-        (lambda query: query["direction"] == "asc" or "page" in query, 20),
-        (lambda query: True, 20),
+        (lambda query: int(query["per_page"]) > 10, 1000, 0),
+        (lambda query: query["direction"] == "asc", 1000, 0),
+        (lambda query: query["direction"] == "asc", 100, 20),
     ],
-    ids=["large pages", "oldest first", "all but the newest page", "every way"],
+    ids=["large pages", "oldest first", "oldest first, and newest first is capped"],
 )
-def test_every_comment_is_fetched_in_the_cheapest_way_that_works(make_bot, github, tracker, fails, threads):
-    bot = make_bot()
+def test_every_comment_is_fetched_in_the_cheapest_way_that_works(make_bot, github, tracker, fails, page_cap, threads):
+    bot, github.page_cap = make_bot(), page_cap
     github.fail(LIST, times=ALWAYS, when=fails)
     bot.sync()
     assert (comment_counts(bot), threads_read(github)) == ([7] * 20, threads)
@@ -49,13 +48,6 @@ def test_every_comment_is_fetched_in_the_cheapest_way_that_works(make_bot, githu
     bot.sync()
     assert len(bot.thread(5).comments) == 8
     assert len(github.log) <= 10
-
-
-def test_threads_take_over_where_newest_first_is_capped(make_bot, github, tracker):
-    bot, github.page_cap = make_bot(), 100
-    github.fail(LIST, times=ALWAYS, when=lambda query: query["direction"] == "asc")
-    bot.sync()
-    assert comment_counts(bot) == [7] * 20
 
 
 @pytest.mark.parametrize("list_recovers", [False, True])

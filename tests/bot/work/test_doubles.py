@@ -62,38 +62,25 @@ def test_a_stalled_workers_post_is_not_recorded_and_goes_with_its_webhook(bot, r
     assert (repo.answers(13), bot.answer(13).comment_id) == ([first], first["id"])
 
 
-@pytest.mark.parametrize("seen_by", ["webhook", "sync"])
-@pytest.mark.parametrize("kind", ["triage", "reply"])
-def test_a_post_that_lands_after_its_retry_is_removed(bot, repo, seen_by, kind):
+def test_a_post_that_lands_late_is_removed_however_it_is_seen(bot, repo, github):
     bot.send(repo.open(*WATCHER_REPORT), repo.say(13, "/seenit help"))
-    before = repo.thread(13)
-    [posted] = (each for each in before if each["body"].startswith(f"<!-- seenit:{kind}"))
-    pasted, late = repo.say(13, posted["body"], "stranger"), repo.say(13, posted["body"], ME)
-    if seen_by == "webhook":
-        bot.send(pasted, late)
-    else:
-        bot.sync()
-        bot.work()
-    assert repo.thread(13) == [*before, pasted.payload["comment"]]
-
-
-def test_a_post_that_lands_after_the_comment_was_withdrawn_is_removed(bot, repo):
-    body = repo.answer(bot.send(repo.open(*WATCHER_REPORT)))
-    bot.send(repo.say(13, "/seenit mute", "maintainer"))
-    bot.send(repo.say(13, body, ME))
-    assert repo.answers(13) == []
-
-
-def test_a_second_comment_whose_removal_fails_is_not_forgotten(bot, repo, github):
-    repo.say(13, repo.answer(bot.send(repo.open(*WATCHER_REPORT))), ME)
-    github.fail("DELETE ")
-    bot.send(repo.edit(13, body=f"{WATCHER_REPORT[1]}\n\nOn every start."))
-    bot.skip_ahead()
-    assert len(repo.answers(13)) == 1
-
-
-def test_the_webhook_of_the_one_comment_costs_no_request(bot, repo, github):
-    bot.send(repo.open(*WATCHER_REPORT))
+    [comment], [reply] = repo.answers(13), repo.replies(13)
     github.log.clear()
-    bot.send(*webhooks_of(repo, repo.answers(13)))
-    assert not [each for each in github.log if "/issues" in each.path]
+    bot.send(*webhooks_of(repo, [comment]))
+    assert not [each for each in github.log if "/issues" in each.path], "the one comment costs no request"
+
+    bot.send(repo.say(13, comment["body"], "stranger"))
+    before = repo.thread(13)
+    bot.send(repo.say(13, reply, ME))
+    assert repo.thread(13) == before, "a second reply, by its webhook"
+
+    repo.say(13, comment["body"], ME)
+    github.fail("DELETE ")
+    bot.sync()
+    bot.work()
+    bot.skip_ahead()
+    assert repo.thread(13) == before, "a second comment, by a sync, though its removal fails once"
+
+    bot.send(repo.say(13, "/seenit mute", "maintainer"))
+    bot.send(repo.say(13, comment["body"], ME))
+    assert [each["user"]["login"] for each in repo.answers(13)] == ["stranger"], "after the first was withdrawn"

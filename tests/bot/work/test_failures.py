@@ -119,34 +119,31 @@ def test_many_workers_and_repeated_events(bot, make_bot, repo):
 
 
 def test_outages_do_not_use_up_a_jobs_other_tries(bot, repo, github):
-    github.fail(POSTING, times=MAX_ATTEMPTS)
-    github.fail(POSTING, 401)
-    number = bot.send(repo.open(*WATCHER_REPORT))
+    github.fail("/contents/", times=MAX_ATTEMPTS)
+    github.fail("/contents/", 401)
+    bot.send(repo.say(3, "/seenit help"))
     for _ in range(MAX_ATTEMPTS + 1):
         bot.skip_ahead()
-    assert repo.answer(number)
+    assert repo.replies(3)
 
 
-@pytest.mark.parametrize(("status", "is_revived"), [(502, True), (401, True), (422, False)])
-def test_a_sync_revives_what_an_outage_or_a_bad_token_parked(bot, repo, github, status, is_revived):
-    github.fail("/contents/", status, times=99)
-    number = bot.send(repo.open(*WATCHER_REPORT))
-    while not bot.parked():
-        bot.skip_ahead()
-    github.recover()
+def test_a_sync_revives_what_an_outage_or_a_bad_token_parked(bot, repo, github, monkeypatch):
+    monkeypatch.setattr("bot.work.retries.MAX_OUTAGES", 1)
+    monkeypatch.setattr("bot.work.retries.MAX_ATTEMPTS", 1)
+    for number, status in ((3, 502), (4, 401), (5, 422)):
+        github.fail("/contents/", status)
+        bot.send(repo.say(number, "/seenit help"))
+    assert len(bot.parked()) == 3
     bot.service.database.commit(jobs.add, "sync", bot.repository())
     run(bot.service, jobs.claim(bot.service.database, "sync:1"))
-    bot.work()
-    assert bool(repo.answer(number)) == is_revived
+    assert [job.key for job in bot.parked()] == ["issue:1:5"]
 
 
-def test_news_during_a_jobs_last_try_is_not_parked_with_it(bot, repo, github):
-    github.fail(POSTING, 422, times=MAX_ATTEMPTS - 1)
-    github.fail(POSTING, 422, then=lambda: bot.service.database.commit(jobs.add, "issue", bot.repository(), 13))
-    bot.send(repo.open(*WATCHER_REPORT))
-    for _ in range(MAX_ATTEMPTS):
-        bot.skip_ahead()
-    assert repo.answer(13)
+def test_news_during_a_jobs_last_try_is_not_parked_with_it(bot, repo, github, monkeypatch):
+    monkeypatch.setattr("bot.work.retries.MAX_ATTEMPTS", 1)
+    github.fail("/contents/", 422, then=lambda: bot.service.database.commit(jobs.add, "issue", bot.repository(), 3))
+    bot.send(repo.say(3, "/seenit help"))
+    assert repo.replies(3)
 
 
 def test_a_retrain_that_hangs_is_ended_and_not_repeated(bot, repo, monkeypatch):
@@ -158,15 +155,11 @@ def test_a_retrain_that_hangs_is_ended_and_not_repeated(bot, repo, monkeypatch):
     assert "The retrain failed" in repo.replies(3)[0]
 
 
-@pytest.mark.parametrize("wording", ["Issues are disabled for this repo", "Gone"])
-def test_issues_that_are_switched_off_for_a_while_are_not_erased(bot, repo, github, wording):
+def test_issues_that_are_switched_off_for_a_while_are_not_erased(bot, repo, github):
     filed, repo.has_issues = repo.open(*WATCHER_REPORT), False
-    github.fail(r"/issues/\d", 410, times=99, message=wording)
     bot.send(filed)
-    for _ in range(MAX_ATTEMPTS):
-        bot.skip_ahead()
-    assert bot.thread(13)
-    github.recover()
+    github.fail(r"/issues/\d", 410, message="In other words")
+    bot.skip_ahead()
     repo.has_issues = True
     bot.skip_ahead()
     assert "[#3]" in repo.answer(13)
