@@ -56,7 +56,7 @@ def mishaps(cluster: Cluster, github: FakeGitHub) -> list[Mishap]:
         Mishap("GitHub", "secondary rate limit", partial(fail, 3, "", status=403, **too_fast)),
         Mishap("GitHub", "issues switched off", partial(_switch_issues_off, github)),
         Mishap("comment list", "502 to the comment list", partial(fail, 40, "GET .*/issues/comments$")),
-        Mishap("late post", "post lands after its retry", partial(_land_late, github)),
+        Mishap("late post", "post lands long after its timeout", partial(_land_late, github)),
     ]
 
 

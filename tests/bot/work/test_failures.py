@@ -124,7 +124,7 @@ def test_outages_do_not_use_up_a_jobs_other_tries(bot, repo, github):
     bot.send(repo.say(3, "/seenit help"))
     for _ in range(MAX_ATTEMPTS + 1):
         bot.skip_ahead()
-    assert repo.replies(3)
+    assert "/similar" in repo.replies(3)[0]
 
 
 def test_a_sync_revives_what_an_outage_or_a_bad_token_parked(bot, repo, github, monkeypatch):
