@@ -119,8 +119,8 @@ def test_many_workers_and_repeated_events(bot, make_bot, repo):
 
 
 def test_outages_do_not_use_up_a_jobs_other_tries(bot, repo, github):
-    github.fail("/contents/", times=MAX_ATTEMPTS)
-    github.fail("/contents/", 401)
+    github.fail(POSTING, times=MAX_ATTEMPTS)
+    github.fail(POSTING, 401)
     bot.send(repo.say(3, "/seenit help"))
     for _ in range(MAX_ATTEMPTS + 1):
         bot.skip_ahead()
