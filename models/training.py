@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
+from models.cores import spread
 from models.matching import ranker
 from models.matching.boilerplate import learn_boilerplate
 from models.matching.features import pair_features
 from models.matching.judging import judge
-from models.matching.model import LARGE_TRACKER, Model, Reading
+from models.matching.model import LARGE_TRACKER, Model
 from models.matching.neighbours import find_neighbours
+from models.matching.reading import Reading
 from models.matching.weights import Weights, shipped_weights
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Corrections, Policy
 from models.problems.offers import Threads
@@ -52,18 +55,20 @@ class Retrained:
     reason: str
 
 
+def untrained(policy: Policy) -> Model:
+    return Model(Reading(frozenset(), policy.error_patterns, policy.noise_patterns))
+
+
 def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model | None = None) -> Model:
     """A model with the shipped weights. Boilerplate and IDF come from closed issues, or from all if few are closed.
 
     `spare` is an up-to-date model that is rebuilt in place, which saves reading its errors and comments again.
     """
-    reading = Reading(frozenset(), policy.error_patterns, policy.noise_patterns)
-    if spare and replace(spare.reading, boilerplate=frozenset(), headings=frozenset()) == reading:
-        model, closed = spare, sum(entry.outcome != "open" for entry in spare.entries.values())
+    model = untrained(policy)
+    if spare is not None and replace(spare.reading, boilerplate=frozenset(), headings=frozenset()) == model.reading:
+        model = spare
         model.weights = shipped_weights()
-    else:
-        model, closed = Model(reading), sum(not issue.is_open for issue in history())
-    all_teach = closed < ENOUGH_CLOSED
+    all_teach = sum(1 for _ in islice((each for each in history() if not each.is_open), ENOUGH_CLOSED)) < ENOUGH_CLOSED
     boilerplate = learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
     model.count_terms_again(history(), boilerplate)
     model.fit_headings(history())
@@ -135,11 +140,13 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
         return shipped
     by_age = sorted(model.entries.values(), key=lambda entry: entry.filing_order)
     newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]
-    issues = map(as_filed, filter(None, (threads(entry.number) for entry in newest)))
-    confidences = [
-        judge(issue, model, corrections=corrections, earlier_only=True, until=issue.created_at.timestamp()).confidence
-        for issue in issues
-    ]
+    issues = list(map(as_filed, filter(None, (threads(entry.number) for entry in newest))))
+
+    def confidence_at_the_time(issue: Issue) -> float:
+        filed = issue.created_at.timestamp()
+        return judge(issue, model, corrections=corrections, earlier_only=True, until=filed).confidence
+
+    confidences = list(spread(confidence_at_the_time, issues))
     for eagerness, (fewest, most) in AIMED_RATES.items():
         usual = shipped[eagerness]
         wanted = np.clip(usual, *np.quantile(confidences, [1 - most, 1 - fewest]))

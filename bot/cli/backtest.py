@@ -1,6 +1,8 @@
 """`seenit backtest`."""
 
 import json
+from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -8,14 +10,16 @@ import click
 from bot.answering.wording import render_comment
 from bot.cli.backtest_opinions import opinions_on
 from bot.cli.ingest import sync_with_progress
-from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, since_time, watched
+from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, since_time, watched, working
 from bot.errors import UserError
 from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.settings.repository import Config
 from bot.store import issues, repositories
 from bot.web.report import html_report, what_marks_say
-from models.evaluation.backtest import Replayed, in_filing_order, replay
+from models.ahead import knowing, merged
+from models.cores import using_cores
+from models.evaluation.backtest import Replay, Replayed, errors_read, in_filing_order
 from models.evaluation.scorecard import Scorecard, samples, score
 from training_data.exports import read_export
 from training_data.links import repository_of
@@ -28,10 +32,13 @@ _FILE_OR_STDOUT = click.Path(path_type=Path, allow_dash=True)
 @click.command()
 @click.argument("source", metavar="PATH|OWNER/NAME")
 @click.option("--since", metavar="TIME", help="Answer only issues filed from then on, such as 2025-01-31.")
+@click.option("--last", metavar="N", type=click.IntRange(1), help="Answer only the newest N issues.")
 @click.option("--predictions", type=_FILE_OR_STDOUT, help="Write a JSON line for each issue.")
 @click.option("--html", type=click.Path(path_type=Path), help="Write one self-contained page, with comments to grade.")
 @click.option("--second-opinion", is_flag=True, help="Ask SEENIT_REVIEWER_URL too, after saying how many times.")
-def backtest(source: str, since: str | None, predictions: Path | None, html: Path | None, second_opinion: bool) -> None:
+def backtest(
+    source: str, since: str | None, last: int | None, predictions: Path | None, html: Path | None, second_opinion: bool
+) -> None:
     """Replay a tracker, and report what would have been said and how often rightly.
 
     A path is an export, and needs no import. OWNER/NAME is synced from GitHub first. Nothing is posted.
@@ -43,19 +50,35 @@ def backtest(source: str, since: str | None, predictions: Path | None, html: Pat
     if second_opinion and not load_settings().reviewer_url:
         raise UserError("--second-opinion needs a server to ask: set SEENIT_REVIEWER_URL")
     name, tracker, config = _tracker(source)
-    total = sum(not start or issue.created_at >= start for issue in tracker)
-    rows = list(watched(replay(tracker, start, config.policy), "Replaying", total))
-    if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, load_settings())):
-        rows = list(watched(replay(tracker, start, config.policy, opinions), "Replaying with the answers", total))
-    card = score(rows, tracker)
-    if predictions:
-        with click.open_file(predictions, "w", encoding="utf-8") as file:
-            file.writelines(f"{json.dumps(_prediction(row))}\n" for row in rows)
-    if str(predictions) != "-":
-        _show_summary(name, rows, card, config)
-    if html:
-        html.write_text(html_report(name, tracker, rows, card, config), encoding="utf-8", errors="replace")
-        click.echo(f"The report is in {html}.", err=True)
+    if last and last < len(tracker):
+        start = max(filter(None, (start, tracker[-last].created_at)))
+    with using_cores(), knowing(merged(watched(errors_read(tracker, config.policy), "Reading", len(tracker)))):
+        past, rows = _replayed(tracker, start, last, config, None)
+        if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, load_settings())):
+            past, rows = _replayed(tracker, start, last, config, opinions)
+        card = score(rows, tracker)
+        if predictions:
+            with click.open_file(predictions, "w", encoding="utf-8") as file:
+                file.writelines(f"{json.dumps(_prediction(row))}\n" for row in rows)
+        if str(predictions) != "-":
+            _show_summary(name, rows, card, config)
+        if html:
+            with working("Writing the page"):
+                page = html_report(name, tracker, past.present_model(), rows, card, config)
+            html.write_text(page, encoding="utf-8", errors="replace")
+            click.echo(f"The report is in {html}.", err=True)
+
+
+def _replayed(
+    tracker: list[Issue],
+    start: datetime | None,
+    last: int | None,
+    config: Config,
+    opinions: Mapping[int, Mapping[int, bool]] | None,
+) -> tuple[Replay, list[Replayed]]:
+    past, total = Replay(tracker, config.policy, opinions), sum(not start or i.created_at >= start for i in tracker)
+    rows = list(watched(past.answers(start), "Replaying with the answers" if opinions else "Replaying", total))
+    return past, rows[-last:] if last else rows  # several issues may have been filed in the first one's second
 
 
 def _tracker(source: str) -> tuple[str, list[Issue], Config]:
@@ -72,7 +95,7 @@ def _tracker(source: str) -> tuple[str, list[Issue], Config]:
             repository, _ = sync_with_progress(service, name)
         else:
             click.echo(f"There is no token to sync with, so this replays {name} as it is stored.", err=True)
-        tracker, config = list(issues.history(service.database, repository.id)), repository.config
+        tracker, config = in_filing_order(issues.history(service.database, repository.id)), repository.config
     if not tracker:
         raise UserError(f"{source} holds no issues")
     return name, tracker, config

@@ -21,6 +21,7 @@ from bot.settings.environment import load_settings
 from bot.store import issues, jobs
 from bot.store.tables import Repository
 from bot.work.lease import holding
+from models.cores import using_cores
 from training_data.export_gaps import Gaps
 from training_data.exports import read_export
 
@@ -34,6 +35,7 @@ _TOKEN_ADVICE = "set SEENIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN to a token th
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--repo", type=REPOSITORY, help="Store every issue under this repository, whatever its address says.")
+@using_cores()
 def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     """Store the issues of an export.
 
@@ -56,6 +58,7 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
 
 @click.command()
 @click.argument("name", metavar="OWNER/NAME", type=REPOSITORY)
+@using_cores()
 def sync(name: str) -> None:
     """Store a repository's issues and comments from GitHub.
 
@@ -71,6 +74,7 @@ def sync(name: str) -> None:
 
 @click.command()
 @repo_option
+@using_cores()
 def train(repo: str | None) -> None:
     """Retrain, and keep the new model only if it is no worse."""
     service, repository = open_repository(repo)

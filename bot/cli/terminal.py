@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -100,6 +101,14 @@ def progress() -> Progress:
 def watched(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     with progress() as bar:
         yield from bar.track(items, total, description=description)
+
+
+@contextmanager
+def working(description: str) -> Iterator[None]:
+    """For work whose length is not known."""
+    with progress() as bar:
+        bar.add_task(description, total=None)
+        yield
 
 
 def counted(count: int, noun: str) -> str:

@@ -16,6 +16,7 @@ from bot.settings.repository import Config
 from bot.web.backlog_wording import compared
 from bot.web.comparison import Comparison, compare
 from bot.web.filters import add_filters, style_sheet
+from models.cores import spread
 from models.evaluation.backtest import Replayed
 from models.evaluation.grading import Pair, draw_sample
 from models.evaluation.scorecard import Scorecard
@@ -24,7 +25,6 @@ from models.policy import NO_CORRECTIONS, Eagerness, Policy
 from models.problems.backlog.rows import Backlog, Row
 from models.problems.backlog.twins import Twins
 from models.problems.recurring import recurring_errors
-from models.training import build_index
 from training_data.history import as_filed, as_of
 from training_data.records import Issue
 
@@ -40,10 +40,13 @@ class _ToGrade:
     comment: str | None
 
 
-def html_report(name: str, tracker: Sequence[Issue], rows: Sequence[Replayed], card: Scorecard, config: Config) -> str:
+def html_report(
+    name: str, tracker: Sequence[Issue], model: Model, rows: Sequence[Replayed], card: Scorecard, config: Config
+) -> str:
+    """`model` is of the whole tracker."""
     environment = Environment(loader=PackageLoader("bot.web"), autoescape=True)
     add_filters(environment)
-    model, threads = build_index(lambda: tracker, config.policy), {issue.number: issue for issue in tracker}
+    threads = {issue.number: issue for issue in tracker}
     sample = draw_sample(rows, seed=name.casefold())
     script = _static("estimate.js") + _static("grading.js")
     errors = list(islice(recurring_errors(model, threads.get), ERRORS_SHOWN + 1))
@@ -101,9 +104,9 @@ def _to_grade(pair: Pair, threads: Mapping[int, Issue], config: Config, boilerpl
 
 def _backlog(model: Model, threads: Mapping[int, Issue], policy: Policy) -> Iterator[tuple[Row, list[Comparison]]]:
     twins = Twins(model, threads.get, NO_CORRECTIONS)
-    for number in sorted(twins.waiting())[-BACKLOG_REACH:]:
-        twins.compare(number)
-    for row in Backlog(model, threads.get, policy, NO_CORRECTIONS, {}).rows(twins.found())[:BACKLOG_ROWS]:
+    newest = [threads[number] for number in sorted(twins.waiting())[-BACKLOG_REACH:]]
+    found = [twin for each in spread(lambda issue: list(twins.twins_of(issue)), newest) for twin in each]
+    for row in Backlog(model, threads.get, policy, NO_CORRECTIONS, {}).rows(found)[:BACKLOG_ROWS]:
         lead, boilerplate = threads[row.lead.number], model.reading.boilerplate
         members = row.members[:BACKLOG_MEMBERS]
         if not row.is_long_shot:

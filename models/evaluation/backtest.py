@@ -1,16 +1,21 @@
 """Replays a tracker in order through the live triage. Each answer knows only what existed when its issue was filed."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import get_args
 
+from models.ahead import Results, knowing, merged, run_ahead
+from models.cores import spread
 from models.matching.model import Model
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
 from models.request import CHECK
-from models.training import train
+from models.training import build_index, train, untrained
 from models.triage import triage, with_second_opinion
 from models.verdict import Verdict
 from training_data.history import as_filed, as_of
@@ -45,17 +50,19 @@ def replay(
     opinions: Mapping[int, Mapping[int, bool]] | None = None,
 ) -> Iterator[Replayed]:
     """`opinions` answer, for each issue, what an earlier replay found worth asking."""
-    ordered = in_filing_order(issues)
-    first = next((place for place, issue in enumerate(ordered) if not since or issue.created_at >= since), len(ordered))
-    past = _Past(policy)
-    for start, end in _stretches(len(ordered)):
-        if end > first:
-            past.retrain(ordered[:start], ordered[start].created_at)
-            for place, issue in enumerate(ordered[start:end], start):
-                if place >= first:
-                    past.advance(issue.created_at)
-                    yield _answer(issue, past, policy, (opinions or {}).get(issue.number, {}))
-                past.add(issue)
+    return Replay(issues, policy, opinions).answers(since)
+
+
+def errors_read(issues: Sequence[Issue], policy: Policy) -> Iterator[Results]:
+    """A replay asks for each post's errors several times. With these known, it reads them once."""
+    reading = untrained(policy).reading
+
+    def read(issue: Issue) -> None:
+        reading.errors_in(issue.title, issue.body)
+        for comment in issue.comments:
+            reading.errors_of(comment)
+
+    return run_ahead(read, issues)
 
 
 def _stretches(count: int) -> Iterator[tuple[int, int]]:
@@ -66,36 +73,64 @@ def _stretches(count: int) -> Iterator[tuple[int, int]]:
         start = end
 
 
-class _Past:
+class Replay:
     """The tracker and its model as they stood at one moment, which only moves forward."""
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._whole: dict[int, Issue] = {}
+    def __init__(
+        self, issues: Iterable[Issue], policy: Policy, opinions: Mapping[int, Mapping[int, bool]] | None = None
+    ) -> None:
+        self._issues, self._policy, self._opinions = in_filing_order(issues), policy, opinions or {}
+        self._whole = {issue.number: issue for issue in self._issues}
         self._changes: list[tuple[datetime, int]] = []  # a heap: when each issue changes next
-        self._unseen: list[int] = []
-        self.threads: dict[int, Issue] = {}
-        self.model = Model()
+        self._filed = 0  # how many of the issues
+        self._threads: dict[int, Issue] = {}
+        self._model = untrained(policy)
 
-    def retrain(self, issues: list[Issue], moment: datetime) -> None:
-        if self._whole:
-            self.advance(moment)
+    def answers(self, since: datetime | None = None) -> Iterator[Replayed]:
+        first = bisect_left(self._issues, since, key=attrgetter("created_at")) if since else 0
+        for start, end in _stretches(len(self._issues)):
+            if end > first:
+                self._retrain_before(start)
+                with knowing(self._posts_read(start, end)):
+                    self._advance_to(max(start, first))
+                    places = range(max(start, first), end)
+                    for verdicts, place in zip(spread(self._verdicts_on, places), places, strict=True):
+                        self._advance_to(place)  # as the process that answered has done
+                        yield Replayed(self._issues[place], verdicts[self._policy.eagerness], verdicts)
+
+    def present_model(self) -> Model:
+        """Ends the replay. It is `build_index` of the whole tracker, without reading the posts again."""
+        self._threads.clear()
+        for number in list(self._model.entries):
+            self._model.update(self._whole[number])
+        return build_index(self._whole.values, self._policy, spare=self._model)
+
+    def _retrain_before(self, place: int) -> None:
+        if self._filed:
+            self._advance_to(place)
         else:
-            self._whole = {issue.number: issue for issue in issues}
-            self.threads = {issue.number: self._as_of(issue, moment) for issue in issues}
-        self.model, _ = train(self.threads.values, self.threads.get, self._policy, NO_CORRECTIONS, spare=self.model)
+            moment = self._issues[place].created_at
+            self._threads = {issue.number: self._as_of(issue, moment) for issue in self._issues[:place]}
+            self._filed = place
+        train(self._threads.values, self._threads.get, self._policy, NO_CORRECTIONS, spare=self._model)
 
-    def add(self, issue: Issue) -> None:
-        self._whole[issue.number] = issue
-        self._unseen.append(issue.number)
+    def _posts_read(self, start: int, end: int) -> Results:
+        """The posts that a stretch adds, so that each process that goes through it need not read them itself."""
+        since, until = self._issues[start].created_at, self._issues[end - 1].created_at
+        comments = (each for issue in self._issues[:end] for each in issue.comments if since <= each.created_at < until)
+        reports = run_ahead(self._model.reading.report, self._issues[start:end])
+        return merged(chain(reports, run_ahead(self._model.reading.comment_terms, list(comments))))
 
-    def advance(self, moment: datetime) -> None:
-        changed, self._unseen = self._unseen, []
-        while self._changes and self._changes[0][0] < moment:
-            changed.append(heapq.heappop(self._changes)[1])
-        for number in sorted(changed):
-            self.threads[number] = self._as_of(self._whole[number], moment)
-            self.model.update(self.threads[number])
+    def _advance_to(self, place: int) -> None:
+        """To just before that issue was filed. It goes issue by issue, so that the model is the same whoever asks."""
+        while self._filed < place:
+            self._filed += 1
+            moment, changed = self._issues[self._filed].created_at, [self._issues[self._filed - 1].number]
+            while self._changes and self._changes[0][0] < moment:
+                changed.append(heapq.heappop(self._changes)[1])
+            for number in sorted(changed):
+                self._threads[number] = self._as_of(self._whole[number], moment)
+                self._model.update(self._threads[number])
 
     def _as_of(self, issue: Issue, moment: datetime) -> Issue:
         times = [issue.closed_at, *(comment.created_at for comment in issue.comments)]
@@ -103,15 +138,19 @@ class _Past:
             heapq.heappush(self._changes, (min(later), issue.number))
         return as_of(issue, moment)
 
+    def _verdicts_on(self, place: int) -> dict[Eagerness, Verdict]:
+        self._advance_to(place)
+        issue = as_filed(self._issues[place])
+        opinions = self._opinions.get(issue.number, {})
 
-def _answer(issue: Issue, past: _Past, policy: Policy, opinions: Mapping[int, bool]) -> Replayed:
-    def verdict_at(eagerness: Eagerness) -> Verdict:
-        given = as_filed(issue), past.model, past.threads.get, replace(policy, eagerness=eagerness), NO_CORRECTIONS
-        return with_second_opinion(partial(triage, *given), lambda _: opinions, CHECK)
+        def verdict_at(eagerness: Eagerness) -> Verdict:
+            given = issue, self._model, self._threads.get, replace(self._policy, eagerness=eagerness), NO_CORRECTIONS
+            return with_second_opinion(partial(triage, *given), lambda _: opinions, CHECK)
 
-    # What the eager setting passes over, the others do too.
-    eager = verdict_at("eager")
-    verdicts = {each: verdict_at(each) if eager.listed and each != "eager" else eager for each in get_args(Eagerness)}
-    if is_bot(issue):
-        verdicts = {each: verdict.silenced("a bot filed it") for each, verdict in verdicts.items()}
-    return Replayed(issue, verdicts[policy.eagerness], verdicts)
+        # What the eager setting passes over, the others do too.
+        eager = verdict_at("eager")
+        settings = get_args(Eagerness)
+        verdicts = {each: verdict_at(each) if eager.listed and each != "eager" else eager for each in settings}
+        if is_bot(issue):
+            return {each: verdict.silenced("a bot filed it") for each, verdict in verdicts.items()}
+        return verdicts

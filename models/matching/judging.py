@@ -69,7 +69,7 @@ def judge(
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
     sharing, traits = (
         _occasions_of_the_error(neighbours, groups, earlier_only),
-        traits_of(issue, neighbours.errors, neighbours.terms),
+        traits_of(issue.title, issue.body, neighbours.errors, neighbours.terms),
     )
     features = gate.features_of(neighbours, pair, rows, bool(cited)) | differences(
         neighbours, traits, list(rows), sharing

@@ -1,59 +1,32 @@
 """Everything that triage knows about one repository. Issues join, change and leave with no refit."""
 
-import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from models.errors import Error, extract_errors
-from models.errors.headings import learn_headings, with_headings_last
-from models.matching.boilerplate import checksum, clip
+from models.ahead import for_each
+from models.errors import Error
+from models.errors.headings import learn_headings
+from models.matching.boilerplate import checksum
 from models.matching.entries import NEVER, Entry
-from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts, report_counts
+from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts
 from models.matching.index import Index, Source
-from models.matching.later_logs import reporters_comments
+from models.matching.reading import Reading, indexed_comments, marks_in
 from models.matching.themes import Themes
-from models.matching.traits import topic_of, traits_of
+from models.matching.traits import topic_of
 from models.matching.weights import Weights, shipped_weights
 from models.outcome import outcome_of
 from models.policy import NO_CORRECTIONS, Corrections, Eagerness
 from training_data.groups import Groups
 from training_data.links import cited_issues
-from training_data.marks import find_marks
-from training_data.people import is_bot
 from training_data.records import GHOST, Comment, Issue
 
 LARGE_TRACKER = 600
 SMALL_TRACKER_DISCOUNT = 0.75
-
-# To save time, a comment is searched for errors only if it has a code block or a word such as "error:".
-_MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
-
-
-@cache
-def _code_checksum() -> int:
-    """Changes whenever an upgrade may read a post differently."""
-    root = Path(__file__).parents[2]
-    sources = sorted(file for package in ("models", "training_data") for file in (root / package).rglob("*.py"))
-    sources += sorted(file for pattern in ("*.toml", "*.json") for file in (root / "models" / "errors").rglob(pattern))
-    return checksum("".join(file.read_text(encoding="utf-8") for file in sources))
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """How a repository's reports are read."""
-
-    boilerplate: frozenset[int] = frozenset()
-    error_patterns: tuple[str, ...] = ()
-    noise_patterns: tuple[str, ...] = ()
-    code: int = field(default_factory=_code_checksum)
-    headings: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -82,15 +55,15 @@ class Model:
         """Adds an issue, or follows its changes. Only the posts that changed are read again."""
         old = self.entries.get(issue.number)
         entry = self._entry_for(issue, old)
-        marks = find_marks(issue)
+        marks = marks_in(issue)
         entry.url, entry.title, entry.author = issue.url, issue.title[:LONGEST_TITLE], issue.author
         entry.outcome = outcome_of(issue, marks)
         entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
         entry.locked = issue.locked
         entry.closed_by_reporter = issue.closed_by == issue.author and not issue.by_maintainer
-        entry.later_errors = () if entry.known_errors else self._later_errors(issue)
+        entry.later_errors = () if entry.known_errors else self.reading.later_errors(issue)
         entry.labels = [label.casefold() for label in issue.labels]
-        comments = [comment for comment in issue.comments if not (comment.hidden or is_bot(comment))]
+        comments = indexed_comments(issue)
         entry.comments = self._comment_rows(issue.number, comments, old.comments if old else [])
         entry.comment_times = sorted(comment.created_at.timestamp() for comment in comments)
         entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in marks]
@@ -120,16 +93,23 @@ class Model:
         digests, unseen = self.reports.documents_["digest"].copy(), dict(self.entries)
         self.reading, self.reports = replace(self.reading, boilerplate=boilerplate), self.reports.fit([])
         self.themes = Themes()
-        for issue in issues:
+
+        def read_ahead(issue: Issue) -> None:
+            if entry := unseen.get(issue.number):
+                self.reading.report_terms(issue, entry.errors)
+            else:
+                self.reading.whole_thread(issue)
+
+        def count(issue: Issue) -> None:
             if entry := unseen.pop(issue.number, None):
-                terms = report_counts(issue.title, issue.body, entry.errors, boilerplate)
-                digest = int(digests[entry.document])
-                entry.traits = entry.traits and entry.traits._replace(
-                    topic=topic_of(terms) if entry.traits.topic else []
-                )
+                terms, digest = self.reading.report_terms(issue, entry.errors), int(digests[entry.document])
+                if entry.traits and entry.traits.topic:
+                    entry.traits = entry.traits._replace(topic=topic_of(terms))
                 entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
             if entry is None or digest != _digest_of(issue):
                 self.update(issue)
+
+        for_each(issues, count, ahead=read_ahead)
         for entry in unseen.values():
             self._forget(entry)
 
@@ -173,8 +153,7 @@ class Model:
         return self.weights.thresholds[eagerness] * (SMALL_TRACKER_DISCOUNT if len(self) < LARGE_TRACKER else 1)
 
     def errors_in(self, title: str, body: str) -> list[Error]:
-        errors = extract_errors(title, body, self.reading.error_patterns, self.reading.noise_patterns)
-        return with_headings_last(errors, self.reading.headings)
+        return self.reading.errors_in(title, body)
 
     def link(self, entry: Entry) -> None:
         """Enters an issue whose documents are already in the indexes."""
@@ -235,16 +214,10 @@ class Model:
             return Entry(issue.number, created, old.document, old.errors, traits=old.traits)
         if old:
             self.reports.remove(old.document)
-        errors = self.errors_in(issue.title, issue.body)
-        terms = report_counts(issue.title, issue.body, errors, self.reading.boilerplate)
+        errors, terms, traits = self.reading.report(issue)
         document = _add(self.reports, terms, (issue.number, created, digest))
         self.themes.add(terms)
-        return Entry(issue.number, created, document, _without_text(errors), traits=traits_of(issue, errors, terms))
-
-    def _later_errors(self, issue: Issue) -> tuple[Error, ...]:
-        logs = (comment.body for comment in reporters_comments(issue) if _MAY_HOLD_A_LOG.search(comment.body))
-        found = (self.errors_in("", clip(body)) for body in logs)
-        return _without_text(next((errors for errors in found if errors and errors[0].specific), []))
+        return Entry(issue.number, created, document, errors, traits=traits)
 
     def _comment_rows(self, number: int, comments: list[Comment], old_rows: list[int]) -> list[int]:
         unclaimed = dict(zip(self.comments.documents_["digest"][old_rows].tolist(), old_rows, strict=True))
@@ -253,8 +226,7 @@ class Model:
             digest = checksum(f"{comment.id}\n{comment.body}")
             row = unclaimed.pop(digest, None)
             if row is None:
-                errors = self.errors_in("", clip(comment.body)) if _MAY_HOLD_A_LOG.search(comment.body) else []
-                terms = comment_counts(comment.body, errors)
+                terms = self.reading.comment_terms(comment)
                 row = _add(self.comments, terms, (number, comment.created_at.timestamp(), digest))
             rows.append(row)
         for row in unclaimed.values():
@@ -268,7 +240,3 @@ def _add(index: Index, terms: Counts, source: Source) -> int:
 
 def _digest_of(issue: Issue) -> int:
     return checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}")
-
-
-def _without_text(errors: list[Error]) -> tuple[Error, ...]:
-    return tuple(replace(error, text="") for error in errors)

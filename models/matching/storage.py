@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from models.matching.entries import Entry
 from models.matching.index import Index
-from models.matching.model import Model, Reading
+from models.matching.model import Model
+from models.matching.reading import Reading
 from models.matching.themes import Themes
 from models.matching.weights import Weights, shipped_weights
 

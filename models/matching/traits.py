@@ -11,7 +11,6 @@ from models.matching.fields import HASH_BITS, LONGEST_TITLE, Counts, Field
 from models.matching.particulars import particulars_of
 from models.matching.words import terms_of
 from training_data.markdown import Line, Markup, read_markdown
-from training_data.records import Issue
 
 CODE_LINES = 2
 MAX_SYMBOLS = 8
@@ -34,13 +33,13 @@ _TIME_STAMP = re.compile(r".{0,30}\d:\d\d:\d\d")
 _SETTING = re.compile(r"\s*[\"{}\[\]]|\s*[\w.-]+: ")
 
 
-def traits_of(issue: Issue, errors: Sequence[Error], terms: Counts) -> Traits:
-    lines = read_markdown(clip(issue.body))
+def traits_of(title: str, body: str, errors: Sequence[Error], terms: Counts) -> Traits:
+    lines = read_markdown(clip(body))
     has_error = bool(errors) and errors[0].specific
     if has_error:
         named = [each for each in _SYMBOL.findall(errors[0].text) if each.lower() in errors[0].root]
     else:
-        prose = "\n".join([issue.title, *(line.text for line in lines if line.markup is Markup.TEXT)])
+        prose = "\n".join([title, *(line.text for line in lines if line.markup is Markup.TEXT)])
         named = (
             _SYMBOL.findall(prose[:DESCRIPTION_CHARACTERS]) if _TROUBLE.search(prose, 0, DESCRIPTION_CHARACTERS) else []
         )
@@ -53,9 +52,9 @@ def traits_of(issue: Issue, errors: Sequence[Error], terms: Counts) -> Traits:
     # A trace that gives no frames to compare runs through code that is just as unknown.
     has_code |= has_error and not errors[0].frames and any(_TRACE.search(line.text) for line in lines)
     # The topic is kept to compare reports that are about their error.
-    is_about_it = has_error and (_names(issue.title, errors[0]) or not _carries_on(lines, errors[0]))
-    topic, particulars = topic_of(terms) if is_about_it else [], particulars_of(issue.title, issue.body, errors)
-    return Traits(topic, has_code, symbols, bool(_CURE.search(clip(issue.body))), particulars)
+    is_about_it = has_error and (_names(title, errors[0]) or not _carries_on(lines, errors[0]))
+    topic, particulars = topic_of(terms) if is_about_it else [], particulars_of(title, body, errors)
+    return Traits(topic, has_code, symbols, bool(_CURE.search(clip(body))), particulars)
 
 
 def topic_of(terms: Counts) -> list[int]:

@@ -66,7 +66,7 @@ class Twins:
     def compare(self, number: int) -> None:
         if (entry := self._model.entries.get(number)) is not None:
             issue = self._threads(number)
-            twins = list(self._twins_of(issue)) if issue and issue.is_open else []
+            twins = list(self.twins_of(issue)) if issue and issue.is_open else []
             self._compared[number] = _Compared(twins, [entry, *(self._model.entries[twin.other] for twin in twins)])
 
     def found(self) -> list[Twin]:
@@ -78,7 +78,7 @@ class Twins:
 
     def between(self, number: int, other: int) -> Twin | None:
         still_open = (issue for issue in map(self._threads, (number, other)) if issue and issue.is_open)
-        twins = (twin for issue in still_open if issue.number in self._model.entries for twin in self._twins_of(issue))
+        twins = (twin for issue in still_open if issue.number in self._model.entries for twin in self.twins_of(issue))
         ours = (twin for twin in twins if {twin.number, twin.other} == {number, other})
         return max(ours, key=lambda twin: twin.confidence, default=None)
 
@@ -101,7 +101,7 @@ class Twins:
             elif other and is_fixed_by(issue, other):
                 yield candidate, other, features_of(judgement, rank, entry, has_fix=fix_of(other) is not None)
 
-    def _twins_of(self, issue: Issue) -> Iterator[Twin]:
+    def twins_of(self, issue: Issue) -> Iterator[Twin]:
         judgement = self.judged(issue)
         evidence = Evidence(issue, judgement.neighbours)
         lowest = LOWEST_LISTED if len(self._model) >= LARGE_TRACKER else LOWEST_ON_A_SMALL_TRACKER

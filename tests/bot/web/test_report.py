@@ -11,6 +11,7 @@ from bot.web.report import html_report, what_marks_say
 from models.evaluation.backtest import Replayed, replay
 from models.evaluation.grading import draw_sample
 from models.evaluation.scorecard import Scorecard, Tally, score
+from models.training import build_index
 from models.verdict import Match, Verdict
 from tests.support import day, invented_tracker, make_issue
 
@@ -57,7 +58,11 @@ def visit(browser, replayed, tmp_path):
     file, trouble = tmp_path / "report.html", []
 
     def visit(settings="", rows=rows, before="", **options):
-        file.write_text(html_report("acme/widget", tracker, rows, score(rows, tracker), parse_config(settings)))
+        file.write_text(
+            html_report(
+                "acme/widget", tracker, build_index(lambda: tracker), rows, score(rows, tracker), parse_config(settings)
+            )
+        )
         page = browser.new_page(viewport={"width": 320, "height": 740}, **options)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: message.type == "error" and trouble.append(message))
