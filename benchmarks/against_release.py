@@ -99,10 +99,11 @@ def first_import(_: Path, versions: list[Version]) -> None:
 def long_thread(folder: Path, versions: list[Version]) -> None:
     """One issue gets comments from all over its tracker, and is then filed again and again."""
     rows = rows_of("xmrig")
-    comments = random.Random(0).sample([each for row in rows for each in row["comments"]], LONG_THREAD)
+    comments = random.Random(0).sample([each for row in rows for each in row["comment_data"]], LONG_THREAD)
     *others, busy = rows[-ISSUES_EACH:]
     busy["body"] = "It stops at once:\n```\nError: cannot map the dataset: huge page pool is exhausted\n```"
-    busy["comments"] = [
+    busy["comments"] = LONG_THREAD
+    busy["comment_data"] = [
         each | {"id": place, "html_url": f"{busy['html_url']}#issuecomment-{place}", "created_at": busy["created_at"]}
         for place, each in enumerate(comments, 1)
     ]

@@ -1,4 +1,4 @@
-"""The few models that a process keeps in memory, each caught up with the store before it is used."""
+"""The models that a process keeps in memory, each caught up with the store before it is used."""
 
 import threading
 from collections import OrderedDict
@@ -18,6 +18,9 @@ from models.training import build_index
 
 log = structlog.get_logger(__name__)
 
+FEWEST_KEPT = 3
+MOST_BYTES = 160 * 2**20  # of all together, for more than those to be kept
+
 
 @dataclass
 class _Slot:
@@ -26,10 +29,12 @@ class _Slot:
     model_id: int | None = None
     revision: int = 0
     fitted_on: int = 0  # how many issues its term weights were learned from
+    size: int = 0  # in bytes
 
 
 class ModelCache:
-    def __init__(self, database: Database, capacity: int) -> None:
+    def __init__(self, database: Database, capacity: int | None) -> None:
+        """With no `capacity`, it keeps as many as fit in `MOST_BYTES`."""
         self._database, self._capacity = database, capacity
         self._slots: OrderedDict[int, _Slot] = OrderedDict()
         self._lock = threading.Lock()
@@ -55,15 +60,26 @@ class ModelCache:
             if len(model) > 2 * slot.fitted_on:  # as during a first sync
                 model.fit_term_weights(model.entries.keys())
                 slot.fitted_on = len(model)
+            slot.size = model.estimated_bytes
+            with self._lock:
+                self._make_room()
             yield model
 
     def _slot(self, repository_id: int) -> _Slot:
         with self._lock:
             slot = self._slots.setdefault(repository_id, _Slot())
             self._slots.move_to_end(repository_id)
-            while len(self._slots) > self._capacity:
-                self._slots.popitem(last=False)
+            self._make_room()
             return slot
+
+    def _make_room(self) -> None:
+        while self._is_too_full():
+            self._slots.popitem(last=False)
+
+    def _is_too_full(self) -> bool:
+        if self._capacity:
+            return len(self) > self._capacity
+        return len(self) > FEWEST_KEPT and sum(slot.size for slot in self._slots.values()) > MOST_BYTES
 
 
 def up_to_date_model(database: Database, repository: Repository, policy: Policy) -> Model:

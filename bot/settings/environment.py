@@ -33,7 +33,7 @@ class Settings(BaseSettings):
     admin_password: SecretStr | None = None
     metrics_token: SecretStr | None = None
     worker_threads: int = Field(4, ge=1, le=64)
-    cached_models: int = Field(3, ge=1)
+    cached_models: int | None = Field(None, ge=1)
     write_interval: float = Field(1.05, ge=0)
     reviewer_url: SecretStr | None = None  # its path or query may hold a key
     reviewer_model: str | None = None

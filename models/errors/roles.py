@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -72,7 +72,7 @@ def shipped_weights() -> Weights:
 def features_of(lines: Sequence[LogLine], indexes: Sequence[int]) -> Iterator[list[str]]:
     """Each line's words, shape, place and neighbours. `indexes` are in order, and only they count as neighbours."""
     texts = [lines[index].text[:LONGEST_READ] for index in indexes]
-    tags = [[name for name, found in _PATTERNS.items() if found(text)] for text in texts]
+    tags = list(map(_tags, texts))
     words = [[word.lower() for word in _WORD.findall(text)[:MOST_WORDS]] for text in texts]
     stating = [place for place, each in enumerate(tags) if _states_a_cause(each)]
     for place, index in enumerate(indexes):
@@ -87,14 +87,19 @@ def features_of(lines: Sequence[LogLine], indexes: Sequence[int]) -> Iterator[li
             if not 0 <= other < len(indexes) or abs(indexes[other] - index) > abs(step) + 2:
                 found.append(f"{side}=nothing")
                 continue
-            deeper = np.sign(line.indent - lines[indexes[other]].indent)
+            deeper = (line.indent > (indent := lines[indexes[other]].indent)) - (line.indent < indent)
             found += [f"{side}={tag}" for tag in tags[other]]
             found.append(f"{side}:{deeper},{_states_a_cause(tags[other])},{kind}")
             found += [f"{side}~{word}" for word in words[other][: 8 if step == -1 else 0]]
         yield list(dict.fromkeys(found))
 
 
-def _states_a_cause(tags: list[str]) -> bool:
+@lru_cache(2048)  # logs of one program repeat their lines
+def _tags(text: str) -> Sequence[str]:
+    return [name for name, found in _PATTERNS.items() if found(text)]
+
+
+def _states_a_cause(tags: Sequence[str]) -> bool:
     return ("marker" in tags or "stock" in tags or "failure" in tags) and not {"summary", "noise", "person"} & {*tags}
 
 

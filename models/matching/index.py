@@ -46,6 +46,10 @@ class Index(BaseEstimator):  # type: ignore[misc]
         """A row for each document: its `Source`, and its fields' lengths."""
         return self._table.rows
 
+    @property
+    def nbytes(self) -> int:
+        return self._postings.nbytes + sum(each.nbytes for each in (self.documents_, self.idf_keys_, self.idf_))
+
     def fit(self, X: Iterable[Counts], y: Iterable[Source] | None = None) -> Self:  # noqa: N803
         row = [("number", "<i8"), ("time", "<f8"), ("digest", "<u4"), ("lengths", "<f4", (self.n_fields,))]
         self._postings, self._table = Postings(), Table(np.dtype(row))

@@ -27,6 +27,7 @@ from training_data.records import GHOST, Comment, Issue
 
 LARGE_TRACKER = 600
 SMALL_TRACKER_DISCOUNT = 0.75
+BYTES_PER_ISSUE = 5000  # of memory, besides its terms
 
 
 @dataclass
@@ -50,6 +51,10 @@ class Model:
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    @property
+    def estimated_bytes(self) -> int:
+        return self.reports.nbytes + self.comments.nbytes + BYTES_PER_ISSUE * len(self)
 
     def update(self, issue: Issue) -> None:
         """Adds an issue, or follows its changes. Only the posts that changed are read again."""

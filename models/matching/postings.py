@@ -27,6 +27,10 @@ class Postings:
         self._recent = Table(_POSTING)
         self._size = 0
 
+    @property
+    def nbytes(self) -> int:
+        return sum(each.nbytes for each in (self.keys, self._starts, self._documents, self._counts, self._recent.rows))
+
     def add(self, terms: Counts) -> None:
         """Append the next document."""
         rows = self._recent.grow(len(terms.keys))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -36,7 +37,7 @@ def split_words(text: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    return [term for word in split_words(text) for term in word_terms(word)]
+    return list(chain.from_iterable(map(word_terms, split_words(text))))
 
 
 def character_grams(text: str) -> list[str]:

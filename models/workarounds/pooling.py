@@ -1,34 +1,25 @@
 """Chooses and ranks the workarounds of a thread, or of a group of duplicates."""
 
 import math
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 
 from models.policy import NO_CORRECTIONS, Corrections, Pin
 from models.verdict import Workaround
-from models.workarounds.classifier import Weights, rate, rate_quote, shipped_weights
-from models.workarounds.cues import CUES
-from models.workarounds.features import ThreadPost, thread_of
-from models.workarounds.objections import objections
+from models.workarounds.classifier import Weights
 from models.workarounds.outside_code import search_words
 from models.workarounds.precedent import is_in_use
-from models.workarounds.references import is_taken_back, stands_alone
-from models.workarounds.replies import Suggestion, count_replies, runs_of_words
-from models.workarounds.safety import is_a_patch, is_downvoted, is_hidden
-from models.workarounds.shapes import CURES, shapes_of
-from models.workarounds.trimming import passage_span, trim, whole
+from models.workarounds.references import stands_alone
+from models.workarounds.replies import Suggestion, runs_of_words
+from models.workarounds.safety import is_hidden
+from models.workarounds.suggestions import read_thread
+from models.workarounds.trimming import trim, whole
 from models.workarounds.vetting import vetted
 from training_data.records import Issue, Post
 
-# In log-odds: what a quote needs by its words alone, what it needs with its replies and votes, what a post needs to
-# have its replies counted, and what each confirmation adds.
-ACTIONABLE = 0.0
-QUOTABLE = 0.8
-WORTH_FOLLOWING = -1.5
-PER_PERSON = 0.8
-PER_DOUBLING_OF_UPVOTES = 0.15
+QUOTABLE = 0.8  # log-odds, with its replies and votes
 # Two quotes that share this much of their wording are one piece of advice.
 SAME_ADVICE = 0.5
 MOST_VETTED = 30  # the best of a pool, since each is compared with all before it
@@ -51,14 +42,15 @@ def pool_workarounds(
 
     The threads in `pins_only` give nothing else. `mentioning` finds other threads that may name a package or address.
     """
-    weights, threads = weights or shipped_weights(), list(threads)
+    threads = list(threads)
     pins = {pin.url: pin for issue in threads for pin in corrections.pins.get(issue.number, ())}
     suggestions, warned_at = dict[str, Suggestion](), dict[str, datetime]()
+    merits = dict[Suggestion, float]()
     for issue in threads:
-        thread = thread_of(issue, even_if_bots=pins)
-        in_thread = _suggestions(thread, weights, pins)
-        warned_at.update(objections(thread, in_thread))
-        suggestions |= {each.posted.post.url: each for each in in_thread.values()}
+        read = read_thread(issue, pins.keys(), weights)
+        suggestions |= {each.posted.post.url: each for each in read.suggestions}
+        warned_at.update(read.warned_at)
+        merits |= {} if issue.number in pins_only else read.merits
 
     def in_use(name: str, advice: Post) -> bool:
         return is_in_use(name, advice, chain(threads, mentioning(search_words(name))))
@@ -69,7 +61,7 @@ def pool_workarounds(
             for url, pin in pins.items()
             if url in suggestions
         ),
-        *((each, _passage(each), None) for each in _ranked(suggestions.values(), pins_only, weights)),
+        *((each, _passage(each), None) for each in _ranked(suggestions.values(), merits)),
     ]
     # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
     taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
@@ -88,48 +80,8 @@ def pool_workarounds(
     return list(found.values())
 
 
-def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Container[str]) -> dict[int, Suggestion]:
-    # Votes on a report say "me too", not "this helped".
-    every = [
-        Suggestion(p, rate(thread, at, weights), p.post.upvotes * (p.post is not p.issue))
-        for at, p in enumerate(thread)
-    ]
-    suggestions = {
-        index: each
-        for index, each in enumerate(every)
-        if each.rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(each.posted)
-    }
-    count_replies(thread, suggestions)
-    return suggestions | {index: each for index, each in enumerate(every) if each.posted.post.url in pinned}
-
-
-def _may_hold_one(posted: ThreadPost) -> bool:
-    """In a report, advice to "you" comes from the template or a pasted log. Only a tested cure counts there."""
-    return posted.post is not posted.issue or any(
-        CURES.intersection(shapes_of(sentence.words))
-        or "workaround" in map(CUES.get, (*sentence.heading, *sentence.words))
-        for sentence in posted.content.sentences
-    )
-
-
-def _merit(suggestion: Suggestion, weights: Weights) -> float:
-    """No number of confirmations makes up for a passage that does not say what to try."""
-    posted, rating = suggestion.posted, suggestion.rating
-    if not rating.sentence_scores:
-        return -math.inf
-    span = passage_span(posted.content, rating.sentence_scores)
-    log_odds = rate_quote(posted, rating, span, weights)
-    if log_odds < ACTIONABLE or is_taken_back(posted.content.text, span):
-        return -math.inf
-    replies = PER_PERSON * (suggestion.confirmed - suggestion.failed / 2)
-    return log_odds + replies + PER_DOUBLING_OF_UPVOTES * math.log2(1 + suggestion.upvotes)
-
-
-def _ranked(suggestions: Iterable[Suggestion], skipped_threads: Container[int], weights: Weights) -> list[Suggestion]:
-    allowed = (each for each in suggestions if each.posted.issue.number not in skipped_threads)
-    allowed = (each for each in allowed if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
-    merits = {each: _merit(each, weights) for each in allowed if _may_hold_one(each.posted)}
-    quotable = (each for each, merit in merits.items() if merit >= QUOTABLE)
+def _ranked(suggestions: Iterable[Suggestion], merits: Mapping[Suggestion, float]) -> list[Suggestion]:
+    quotable = (each for each in suggestions if merits.get(each, -math.inf) >= QUOTABLE)
     return sorted(quotable, key=lambda each: (each.confirmed - each.failed, merits[each]), reverse=True)[:MOST_VETTED]
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import func, select, text, update
 from bot.clock import now
 from bot.errors import UserError
 from bot.ingest import threads
+from bot.learning import cache
 from bot.learning.retraining import train_and_store
 from bot.service import Service
 from bot.settings.environment import load_settings
@@ -145,7 +146,12 @@ def test_an_unreadable_model_is_rebuilt(service):
         assert len(model) == 12
 
 
-def test_only_a_few_models_stay_in_memory(service):
-    for name in range(6):
-        with service.models.model(store(service, make_issue(1), name=f"acme/r{name}").id, Policy()):
-            assert len(service.models) == min(name + 1, service.settings.cached_models)
+@pytest.mark.parametrize(("capacity", "room_for", "kept"), [(None, 5, 5), (None, 1, 3), (2, 5, 2), (6, 1, 6)])
+def test_models_stay_in_memory_as_far_as_they_fit_or_as_many_as_are_asked_for(
+    service, monkeypatch, capacity, room_for, kept
+):
+    models = cache.ModelCache(service.database, capacity)
+    for name in range(7):
+        with models.model(store(service, make_issue(1), name=f"acme/r{name}").id, Policy()) as model:
+            monkeypatch.setattr(cache, "MOST_BYTES", room_for * model.estimated_bytes)
+        assert len(models) == min(name + 1, kept)
