@@ -7,6 +7,7 @@ import gzip
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -99,7 +100,9 @@ def first_import(_: Path, versions: list[Version]) -> None:
 def long_thread(folder: Path, versions: list[Version]) -> None:
     """One issue gets comments from all over its tracker, and is then filed again and again."""
     rows = rows_of("xmrig")
-    comments = random.Random(0).sample([each for row in rows for each in row["comment_data"]], LONG_THREAD)
+    # A comment that names an issue might mark this one as its duplicate.
+    unmarking = [each for row in rows for each in row["comment_data"] if not re.search(r"#\d|/issues/", each["body"])]
+    comments = random.Random(0).sample(unmarking, LONG_THREAD)
     *others, busy = rows[-ISSUES_EACH:]
     busy["body"] = "It stops at once:\n```\nError: cannot map the dataset: huge page pool is exhausted\n```"
     busy["comments"] = LONG_THREAD

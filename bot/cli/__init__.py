@@ -66,7 +66,7 @@ class _Seenit(click.Group):
 def seenit() -> None:
     """Answers a new GitHub issue with its likely duplicates and the workarounds that helped there.
 
-    Start with `seenit demo`, then try `seenit backtest OWNER/NAME --html report.html`.
+    Start with `seenit demo`, then try `seenit backtest OWNER/NAME --last 500 --html report.html`.
     """
 
 

@@ -33,7 +33,7 @@ def demo(web: bool, port: int) -> None:
         say(f"A maintainer answers #{first.number}, and seenit edits its comments on the others. Here is the last:\n")
         _show(*later[-1])
         say("Try your own repository. It needs a token in GH_TOKEN, and posts nothing:\n", bold=True)
-        say("    seenit backtest OWNER/NAME --html report.html\n")
+        say("    seenit backtest OWNER/NAME --last 500 --html report.html\n")
         if web:
             server = listen(result.app, "127.0.0.1", port)
             address = f"http://127.0.0.1:{port_of(server)}/"

@@ -155,6 +155,15 @@ def test_config_check(seenit, tmp_path):
     assert "did you mean eagerness?" in seenit("config", "check", file, fails=True).stderr
 
 
+def test_the_last_issues_get_the_answers_that_a_whole_backtest_gives_them(seenit, export):
+    def predictions(*options):
+        return seenit("backtest", export, "--predictions", "-", *options).stdout.splitlines()
+
+    whole = predictions()
+    assert predictions("--last", 3) == whole[-3:]
+    assert predictions("--last", 5000) == whole
+
+
 def test_backtest_of_a_path_needs_no_import(seenit, export, tmp_path):
     since = sample.history(now())[5]["created_at"][:10]
     output = seenit("backtest", export, "--since", since, "--predictions", tmp_path / "out.jsonl").stdout

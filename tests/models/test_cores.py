@@ -1,0 +1,66 @@
+import multiprocessing
+import os
+import sys
+
+import pytest
+
+from models import ahead, cores
+from models.evaluation.backtest import Replay, replay
+from models.policy import DEFAULT_POLICY
+from models.training import build_index
+from models.triage import triage
+from tests.support import invented_tracker
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(cores, "FEWEST_ITEMS", 12)
+    monkeypatch.setattr(cores, "CHUNK", 2)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    return cores.using_cores
+
+
+def test_work_leaves_the_process_only_when_allowed_and_comes_back_in_order(two_cores):
+    def run():
+        return list(cores.spread(lambda item: (item, os.getpid()), range(20)))
+
+    assert run() == [(item, os.getpid()) for item in range(20)]
+    with two_cores():
+        items, processes = zip(*run(), strict=True)
+    assert items == tuple(range(20))
+    assert os.getpid() not in processes
+
+
+def test_a_failure_reaches_the_caller_and_leaves_no_process(two_cores):
+    with two_cores(), pytest.raises(ZeroDivisionError):
+        list(cores.spread(lambda item: 1 / (item - 15), range(20)))
+    assert multiprocessing.active_children() == []
+
+
+def test_what_ran_ahead_is_not_run_again(two_cores):
+    reader = ahead.may_run_ahead(lambda _: os.getpid())
+    read, unforeseen = [], []
+    with two_cores():
+        ahead.for_each(range(20), lambda n: (read.append(reader(n)), unforeseen.append(reader(n + 20))), ahead=reader)
+    assert len(read) == 20
+    assert os.getpid() not in read
+    assert set(unforeseen) == {os.getpid()}
+
+
+def test_two_cores_give_the_answers_of_one(two_cores):
+    issues = invented_tracker(70)
+    alone = [row.verdict_at for row in replay(issues)]
+    with two_cores():
+        assert [row.verdict_at for row in replay(issues)] == alone
+
+
+def test_a_replay_ends_with_the_model_of_the_whole_tracker():
+    issues = invented_tracker(30)
+    threads, past = {issue.number: issue for issue in issues}, Replay(issues, DEFAULT_POLICY)
+    assert len(list(past.answers(issues[-3].created_at))) == 3
+    ended, fresh = past.present_model(), build_index(threads.values)
+    assert [triage(each, ended, threads.get).candidates for each in issues] == [
+        triage(each, fresh, threads.get).candidates for each in issues
+    ]
