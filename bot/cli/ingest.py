@@ -20,7 +20,7 @@ from bot.service import Service
 from bot.settings.environment import load_settings
 from bot.store import issues, jobs
 from bot.store.tables import Repository
-from bot.work.lease import holding
+from bot.work.lease import JobTakenOverError, holding
 from models.cores import using_cores
 from training_data.export_gaps import Gaps
 from training_data.exports import read_export
@@ -84,6 +84,9 @@ def train(repo: str | None) -> None:
     try:
         with holding(service, job):
             stored = retraining.train_and_store(service.database, repository.id, _watch(service, repository, "Reading"))
+    except JobTakenOverError:
+        cause = "a worker took the retrain over while this process stood still, or the repository was forgotten"
+        raise UserError(f"No model was stored: {cause}") from None
     finally:
         service.database.commit(jobs.finish, job)
     service.database.commit(report_retrain, repository, retraining.describe(stored))

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from bot.answering.context import Context
-from bot.answering.posting import answer_issue
+from bot.answering.posting import answer_issue, look_for_comment
 from bot.commands.registry import Call, Refusal, command
 from bot.commands.targets import is_bare, named_first, original_in, perhaps_named
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
@@ -54,7 +54,8 @@ def not_duplicate(context: Context, call: Call) -> None:
     """Withdraws that match, or all, for good. Undoes a `/duplicate`, and reopens the issue if seenit closed it."""
     issue, given = call.issue, call.given
     marked = context.database.query(corrections.find, given.repository_id, "duplicate", issue.number)
-    posted = read_marker(call.answer.posted_body or call.answer.body)
+    came_later = given.quiet and _is_answered_below(call)  # so it is not what the command was about
+    posted = None if came_later else read_marker(call.answer.posted_body or call.answer.body)
     claimed = {
         *(posted.matches if posted else ()),
         *(int(row.target) for row in marked),
@@ -68,7 +69,7 @@ def not_duplicate(context: Context, call: Call) -> None:
         raise Refusal(f"`#{min(unknown)}` is not listed or marked here. These are: {listed}.")
     # An explanation may cite other issues too. In a replay, a comment that is still there has lost the ones it meant.
     cited = perhaps_named(given.argument, issue.url) - {issue.number}
-    named = named or (cited if given.quiet and posted else cited & known)
+    named = named or (cited if given.quiet and (posted or came_later) else cited & known)
     withdrawn = named or claimed
     if call.may_write and any(row.closed_the_issue and int(row.target) in withdrawn for row in marked):
         context.remote.reopen(issue.number)
@@ -76,18 +77,33 @@ def not_duplicate(context: Context, call: Call) -> None:
     with context.database.write() as session:
         for number in withdrawn:
             corrections.record(session, given.repository_id, "distinct", issue.number, number, given.author)
-        if not named:
+        if not (named or came_later):
             answers.move(session, call.answer, Transition.WITHDRAW)
 
 
-@command("similar", "", Role.TRIAGE, reporter_too=True)
+@command("similar", "", Role.TRIAGE, reporter_too=True, corrects=True)
 def similar(context: Context, call: Call) -> str | None:
     """Looks again now, and shows the best matches even when unsure."""
     if call.answer.state == State.MUTED:
         raise Refusal("seenit is muted on this issue. A maintainer can lift that with `/seenit unmute`.")
+    if call.given.quiet:
+        _keep_what_it_brought_back(context, call)
+        return None
     context.database.commit(answers.move, call.answer, Transition.REQUEST)
     answer = answer_issue(context, call.issue.number) or call.answer
     return None if answer.body else f"Nothing to show: {inline_text(answer.silence or '')}."
+
+
+def _keep_what_it_brought_back(context: Context, call: Call) -> None:
+    """A database that missed the command still has the comment as withdrawn or deleted, and would take it down."""
+    if call.answer.state in (State.WITHDRAWN, State.DELETED):
+        look_for_comment(context, call.answer)
+        if _is_answered_below(call):
+            context.database.commit(answers.move, call.answer, Transition.SERVE_REQUEST)
+
+
+def _is_answered_below(call: Call) -> bool:
+    return (call.answer.comment_id or 0) > call.given.comment_id
 
 
 def _only_match(context: Context, call: Call) -> int:

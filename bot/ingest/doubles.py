@@ -14,10 +14,13 @@ from training_data.records import OWN_COMMENT_PREFIX, Comment
 
 
 def repeats_in(thread: Iterable[Comment], remote: Remote) -> list[int]:
-    """The ids of seenit's triage comments after the first, and of its replies after the first to the same command."""
-    first: dict[str, int] = {}
-    ours = ((purpose, each.id) for each in thread if (purpose := _purpose(each)) and remote.is_mine(each))
-    return [comment_id for purpose, comment_id in ours if first.setdefault(purpose, comment_id) != comment_id]
+    """The ids of seenit's triage comments after the first, and of its replies after the first to the same command.
+
+    Each author counts apart, because the Action's token cannot ask for its login and takes any bot for seenit.
+    """
+    first: dict[tuple[str, str | None], int] = {}
+    ours = (each for each in thread if _purpose(each) and remote.is_mine(each))
+    return [each.id for each in ours if first.setdefault((each.author, _purpose(each)), each.id) != each.id]
 
 
 def notice(mirror: Mirror, comments: threads.Comments, replies_since: datetime | None) -> None:

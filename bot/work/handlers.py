@@ -19,13 +19,13 @@ from bot.commands.running import (
     report_retrain,
     run_commands,
 )
-from bot.github.errors import GitHubError, Gone, IssuesOff, Moved, Unavailable
+from bot.github.errors import BadCredentials, GitHubError, Gone, IssuesOff, Moved, Unavailable
 from bot.ingest import events
 from bot.ingest.payloads import parse_event
 from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
 from bot.service import Service
-from bot.store import answers, issues, jobs, pacing, repositories
+from bot.store import DatabaseUnavailableError, answers, issues, jobs, pacing, repositories
 from bot.store.tables import Job, Repository
 from bot.work import retries
 from bot.work.lease import JobTakenOverError, NotNow, await_turn_to_write
@@ -57,7 +57,7 @@ def _issue(service: Service, job: Job) -> None:
     context = _context(service, job)
     number = job.payload["number"]
     answer = context.database.query(answers.find, context.repository.id, number)
-    gives_up = partial(_is_lost_cause, job)
+    gives_up, gives_up_reply = partial(_is_lost_cause, job), partial(_is_refused_for_good, job)
     try:
         if answer and (answer.in_doubt or answer.strays) and context.remote.has_credentials:
             look_for_comment(context, answer)  # commands need to know what is listed
@@ -66,16 +66,22 @@ def _issue(service: Service, job: Job) -> None:
             answer_issue(context, number)
         except Exception as error:
             if gives_up(error):  # the job is about to be parked, and the commands need not be
-                acknowledge_commands(context, number, gives_up)
+                acknowledge_commands(context, number, gives_up_reply)
             raise
-        acknowledge_commands(context, number, gives_up)
+        acknowledge_commands(context, number, gives_up_reply)
     except (Gone, Moved):
         context.mirror.delete_issue(number)
 
 
 def _is_lost_cause(job: Job, error: Exception) -> bool:
     """Whether to carry on without the step that failed, which would otherwise block the later ones for good."""
-    return retries.is_final(job, error) and not isinstance(error, Gone | Moved)
+    stops_every_step = isinstance(error, Gone | Moved | IssuesOff | BadCredentials | DatabaseUnavailableError)
+    return retries.is_final(job, error) and not stops_every_step
+
+
+def _is_refused_for_good(job: Job, error: Exception) -> bool:
+    """A reply outlasts any outage, since it may be the only word that its command was given up."""
+    return _is_lost_cause(job, error) and not isinstance(error, Unavailable)
 
 
 def _issue_failed(service: Service, job: Job) -> None:

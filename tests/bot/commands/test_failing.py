@@ -2,8 +2,10 @@
 
 from datetime import timedelta
 
+import pytest
+
 from bot.store import jobs
-from bot.work.retries import MAX_ATTEMPTS
+from bot.work.retries import CURED_BY_NOW, MAX_ATTEMPTS
 from bot.work.runner import run
 from tests.harness import WATCHER_REPORT, claim_next
 
@@ -55,3 +57,21 @@ def test_a_command_that_kills_its_worker_is_given_up(bot, repo, monkeypatch):
             assert jobs.claim(bot.service.database, "issue:1:11")
     bot.work()
     assert ["`/similar` failed" in reply for reply in repo.replies(11)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "outcome"),
+    [(401, "Bad", "closed"), (410, "Issues are disabled", "closed"), (502, "", "open")],
+)
+def test_no_command_is_dropped_in_silence_when_every_write_fails(
+    bot, repo, github, monkeypatch, status, message, outcome
+):
+    monkeypatch.setattr("bot.work.retries.MAX_OUTAGES", 1)
+    monkeypatch.setattr("bot.work.retries.MAX_ATTEMPTS", 1)
+    github.fail("(PATCH|POST) .*/issues/", status, times=99, message=message)
+    bot.send(repo.say(11, "/duplicate #9", "triager"))
+    github.recover()
+    bot.service.database.commit(jobs.revive, bot.repository().id, CURED_BY_NOW)
+    bot.work()
+    assert repo.issues[11]["state"] == outcome
+    assert any("`/duplicate` failed" in reply for reply in repo.replies(11)) == (outcome == "open")

@@ -275,3 +275,23 @@ def test_a_pinned_report_that_was_edited_out_of_sight(action, repo):
     repo.say(3, f"/workaround {repo.issues[3]['html_url']}", "triager", days_ago=3)
     action(repo.open(*WATCHER_REPORT))
     assert "mender" not in repo.answer(13)
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+def test_a_comment_that_similar_brought_back_stays(action, repo, is_warm):
+    repo.open(*WATCHER_REPORT)
+    repo.say(13, "/not-duplicate", "reporter")
+    if is_warm:
+        action(SCHEDULE)
+    action(repo.say(13, "/similar", "triager"))
+    [comment] = repo.answers(13)
+    action(repo.say(13, "Thanks.", "reporter"))
+    assert [each["id"] for each in repo.answers(13)] == [comment["id"]]
+
+
+def test_another_bots_copy_of_the_comment_is_left_alone(action, repo):
+    action(repo.open(*WATCHER_REPORT))
+    for author in ("mirror[bot]", "github-actions[bot]"):
+        repo.say(13, repo.answers(13)[0]["body"], author)
+    action(repo.edit(13))
+    assert [each["user"]["login"] for each in repo.answers(13)] == ["github-actions[bot]", "mirror[bot]"]

@@ -172,3 +172,12 @@ def test_an_erased_issue_comes_back_if_it_changes_later(bot, repo):
     repo.issues[3]["updated_at"] = stamp(-0.01)
     bot.send(repo.edit(3, title="Still here"))
     assert bot.thread(3).title == "Still here"
+
+
+def test_train_says_so_when_it_loses_its_job(bot, seenit, monkeypatch):
+    def take_over(session):
+        jobs.find(session, "retrain:1").holder = "another"
+        session.flush()
+
+    monkeypatch.setattr(retraining, "train_and_store", lambda database, *_: database.commit(take_over))
+    assert "No model was stored" in seenit("train", fails=True).stderr
