@@ -1,16 +1,19 @@
 """Commands as people type them, from the comment to what happens on GitHub."""
 
 from contextlib import suppress
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import UNCLEAR_PIN, find_commands
 from bot.commands.registry import Refusal
 from bot.commands.targets import named_first, original_in
 from bot.ingest.marker import read_marker
+from bot.store import repositories
 from bot.work.retries import MAX_ATTEMPTS
 from tests.fake_github.state import stamp
 from tests.harness import WATCHER_REPORT
@@ -222,6 +225,8 @@ def test_the_apps_own_login_by_webhook_and_by_sync(make_bot, as_app, repo):
     number = bot.send(repo.open(*WATCHER_REPORT))
     bot.send(repo.say(number, "@seenit-app duplicate #3", "reporter"))
     assert repo.issues[number]["state"] == "closed"
+    # The fake's clock has whole seconds, so a quick run would date the command before the first webhook.
+    bot.service.database.commit(repositories.change, bot.repository(), switched_on_at=now() - timedelta(seconds=1))
     repo.say(number, "@seenit-app[bot] not-duplicate", "reporter")
     bot.sync()
     bot.work()
