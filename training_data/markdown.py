@@ -22,6 +22,7 @@ _OPENING = re.compile(
     r"^(?:<!--|~{3,}+(?!.*[~^]))"  # compilers underline with ~~~^~~
     r"|(?:^|(?<=[:>]) ?)(?:`{3,}+(?!.*?``)|\{\{\{|(?i:<pre\b[^<>]{0,200}>(?:<code\b[^<>]{0,200}>)?))"
 )
+_OPENING_CHARACTER = re.compile("[<~`{]")  # far quicker to find
 _NOT_BEFORE_OPENING = re.compile(r"`|<!--|^[-*+\d.) ]*>")  # inline code, a comment, or a quote not yet entered
 _CLOSINGS = {"<!": r"-->(?!\s*<!--)", "{{": r"\}\}\}\s*$", "<p": r"(?i)(?:</code>)?</pre>"}
 _LANGUAGE = re.compile(r" ?([\w+#-]{0,20})(?: \w+=.*)?")
@@ -86,7 +87,7 @@ def _without_comments(text: str) -> str:
 def _fence_or_comment(state: StateBlock, first: int, stop: int, only_checking: bool) -> bool:
     """A block rule. Records each line's parts in `state.env`. A block left open ends with its container."""
     line = state.src[state.bMarks[first] + state.tShift[first] : state.eMarks[first]]
-    opening = _OPENING.search(line)
+    opening = _OPENING_CHARACTER.search(line) and _OPENING.search(line)
     if not opening or _NOT_BEFORE_OPENING.search(before := line[: opening.start()]):
         return False
     mark, text, language = opening[0].strip().lower(), line[opening.end() :].rstrip(), ""

@@ -65,11 +65,16 @@ def claimants(issue: Issue) -> list[Post]:
 def _claims(issue: Issue) -> Iterator[tuple[Post, Claim]]:
     texts = [(issue, issue.title), *((post, post.body) for post in (issue, *issue.comments))]
     for post, text in texts:
-        if _CUE_NEAR_REFERENCE.search(text.lower()):
+        if _may_hold_a_claim(text.lower()):
             for sentence in sentences(text, issue.url):
                 # A command counts only once the bot has checked who gave it.
                 if not sentence.lower().startswith(("/", "@seenit")):
                     yield from ((post, claim) for claim in claims_in(sentence) if claim.other != issue.number)
+
+
+def _may_hold_a_claim(lower: str) -> bool:
+    has_a_cue = " as " in lower or any(map(lower.__contains__, _CUES))  # far quicker than the pattern
+    return has_a_cue and bool(_CUE_NEAR_REFERENCE.search(lower))
 
 
 def _takes_effect(claim: Claim, post: Post, issue: Issue) -> datetime | None:

@@ -19,16 +19,15 @@ def is_in_use(name: str, advice: Post, threads: Iterable[Issue]) -> bool:
     reporters, words = set[str](), outside_code.search_words(name).lower().split()
     for issue in threads:
         for post in (issue, *issue.comments):
-            if not all(word in post.body.lower() for word in words):
+            is_an_earlier_report = post.author == issue.author and post.created_at < advice.created_at
+            if not (post.by_maintainer or is_an_earlier_report) or not all(map(post.body.lower().__contains__, words)):
                 continue
-            content = split_post(post.body)
-            if post.by_maintainer:
-                # Under the advice, a maintainer may name it only to ask what it is. Nor do their quotes count.
-                own_words = "\n".join(content.only(Kind.PROSE, Kind.CODE))
-                is_a_reply = post.created_at >= advice.created_at and advice in (issue, *issue.comments)
-                if not is_a_reply and outside_code.names(own_words, name):
-                    return not objection_in(post, content)
-            elif post.author == issue.author and post.created_at < advice.created_at:
-                is_shown = outside_code.shows_in_use("\n".join(content.only(Kind.CODE)), name)
+            if not post.by_maintainer:
+                is_shown = outside_code.shows_in_use("\n".join(split_post(post.body).only(Kind.CODE)), name)
                 reporters.update([person_of(post)] * (is_shown and still_stands(advice.created_at, post)))
+            # Under the advice, a maintainer may name it only to ask what it is. Nor do their quotes count.
+            elif post.created_at < advice.created_at or advice not in (issue, *issue.comments):
+                content = split_post(post.body)
+                if outside_code.names("\n".join(content.only(Kind.PROSE, Kind.CODE)), name):
+                    return not objection_in(post, content)
     return len(reporters - {person_of(advice)}) >= REPORTERS_NEEDED
