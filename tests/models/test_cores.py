@@ -1,6 +1,10 @@
+import io
+import logging
 import multiprocessing
 import os
+import signal
 import sys
+from multiprocessing.connection import Connection
 
 import pytest
 
@@ -64,3 +68,58 @@ def test_a_replay_ends_with_the_model_of_the_whole_tracker():
     assert [triage(each, ended, threads.get).candidates for each in issues] == [
         triage(each, fresh, threads.get).candidates for each in issues
     ]
+
+
+@pytest.mark.parametrize("while_sending", [False, True])
+def test_the_work_of_a_killed_process_is_done_here(two_cores, caplog, while_sending):
+    parent, send = os.getpid(), Connection._send
+
+    def die(connection=None, message=b""):
+        if connection:
+            send(connection, message[:-1])
+        os.kill(os.getpid(), signal.SIGKILL)  # as when memory runs out
+
+    def work(item):
+        if item == 15 and os.getpid() != parent:
+            if not while_sending:
+                die()
+            Connection._send = die
+        return item
+
+    with two_cores():
+        assert list(cores.spread(work, range(20))) == list(range(20))
+        assert not cores.would_spread(20)
+    assert "one core" in caplog.text
+    assert multiprocessing.active_children() == []
+
+
+@pytest.mark.parametrize("forks", [0, 1])
+def test_the_work_is_done_here_where_no_more_processes_may_start(two_cores, monkeypatch, forks):
+    def refuse():
+        raise BlockingIOError
+
+    turns = iter([os.fork] * forks)
+    monkeypatch.setattr(os, "fork", lambda: next(turns, refuse)())
+    with two_cores():
+        assert list(cores.spread(abs, range(20))) == list(range(20))
+    assert multiprocessing.active_children() == []
+
+
+def test_a_process_can_warn_although_a_thread_was_writing_when_it_started(two_cores, monkeypatch, capfd):
+    parent = os.getpid()
+
+    class Held(io.StringIO):
+        def write(self, text):
+            assert os.getpid() == parent, "a copy would wait for ever for the lock of the progress bar's thread"
+
+    def work(item):
+        logging.getLogger("patterns").warning("logged %d.", item)
+        print(f"printed {item}.", file=sys.stderr)
+
+    with monkeypatch.context() as patch, two_cores():
+        patch.setattr(sys, "stderr", Held())
+        patch.setattr(logging.root, "handlers", [logging.StreamHandler()])
+        list(cores.spread(work, range(20)))
+    said = capfd.readouterr().err
+    assert "logged 19." in said
+    assert "printed 19." in said
