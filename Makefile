@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/seenit demo
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n 3 $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

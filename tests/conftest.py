@@ -1,3 +1,4 @@
+import gc
 import itertools
 import json
 import os
@@ -7,11 +8,12 @@ import uuid
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
-from sqlalchemy import create_engine, make_url, text
+from sqlalchemy import URL, create_engine, make_url, text
 
 from bot.cli import seenit as seenit_command
 from bot.clock import now
 from bot.settings.environment import load_settings
+from bot.store.database import Database, sqlite_file
 from tests.fake_github import FakeGitHub
 from tests.fake_reviewer import FakeReviewer
 from tests.harness import SECRET, Bot, Process, clean_environment
@@ -23,6 +25,12 @@ hypothesis_settings.load_profile("seeded")
 # Read before any test clears the environment. docs/contributing.md explains them.
 POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
 EVERYTHING_ON_POSTGRES = bool(os.environ.get("TEST_ALL_ON_POSTGRES"))
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through the libraries and thousands of tests again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -85,14 +93,27 @@ def environment(github, tmp_path, monkeypatch, request):
     return variables
 
 
+@pytest.fixture(scope="session")
+def empty_tables(tmp_path_factory):
+    """A migrated SQLite file. Copying it is far quicker than migrating for each test."""
+    file = tmp_path_factory.mktemp("empty") / "seenit.db"
+    database = Database(URL.create("sqlite", database=str(file)))
+    database.migrate()
+    database.engine.dispose()
+    return file
+
+
 @pytest.fixture
-def make_bot(environment, monkeypatch):
+def make_bot(environment, monkeypatch, empty_tables):
     made = []
 
     def make(**variables):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
-        made.append(Bot(load_settings()))
+        settings = load_settings()
+        if not settings.database_url and not (file := sqlite_file(settings)).exists():
+            shutil.copy(empty_tables, file)
+        made.append(Bot(settings))
         return made[-1]
 
     yield make
