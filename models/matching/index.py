@@ -107,7 +107,7 @@ class Index(BaseEstimator):  # type: ignore[misc]
         rows = rows[(self.documents_["number"][rows] != REMOVED) & (self.documents_["time"][rows] < until)]
         if len(rows) > count:
             rows = np.sort(rows[np.argpartition(closeness[rows], -count)[-count:]])
-        return rows[np.argsort(-closeness[rows], kind="stable")]
+        return np.take(rows, np.argsort(-closeness[rows], kind="stable"))
 
     def search(self, query: Counts, min_idf: float = 0) -> Overlap:
         """Terms under `min_idf` count towards the query's length only. They add little, and have the longest lists."""
