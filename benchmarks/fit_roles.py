@@ -51,7 +51,7 @@ def fit(reports: list[Report]) -> Weights:
     matrix = CountVectorizer(analyzer=list, vocabulary=names).transform([line for report in rows for line in report])
     roles = [ROLES.index(role) for report in reports for role in report.roles.values()]
     weight = [WRITTEN_WEIGHT if report.is_written else 1.0 for report in reports for _ in report.roles]
-    model = LogisticRegression(C=0.3, fit_intercept=False, max_iter=300).fit(matrix, roles, sample_weight=weight)
+    model = LogisticRegression(fit_intercept=False, max_iter=300).fit(matrix, roles, np.multiply(weight, 0.3))
     return {name: row for name, row in zip(names, model.coef_.T.round(2), strict=True) if np.abs(row).max() >= 0.05}
 
 

@@ -66,7 +66,8 @@ def confidences(features: Mapping[str, Floats], weights: Mapping[str, float]) ->
 
 def fit(names: Sequence[str], rows: Floats, helped: NDArray[np.bool_], importance: Floats) -> dict[str, float]:
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
-    fitted = LogisticRegression(C=REGULARISATION, max_iter=1000).fit((rows - mean) / spread, helped, importance)
+    # Scaling the samples' weights is the same as setting C, which scikit-learn 1.10 renames.
+    fitted = LogisticRegression(max_iter=1000).fit((rows - mean) / spread, helped, importance * REGULARISATION)
     weights = dict(zip(names, fitted.coef_[0] / spread, strict=True))
     weights["intercept"] = fitted.intercept_[0] - (fitted.coef_[0] / spread) @ mean
     return {name: round(float(weight), 4) for name, weight in weights.items()}
