@@ -1,7 +1,7 @@
 """Duplicate marks: where a tracker's own people said that one issue repeats another."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -23,6 +23,8 @@ from training_data.standing import (
 _CUES = ("dup", "dubl", "in favo", "supers", "superc", "subsum", "same ", "identical", "already", "tracked", "covered")
 _CUE_NEAR_REFERENCE = re.compile(rf"(?:{'|'.join(_CUES)})[^\n]{{0,150}}\n{{0,2}}.{{0,150}}?(?:[#/ -]\d|this)|#\d+ as ")
 
+ClaimReader = Callable[[str, str], tuple[Claim, ...]]
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
@@ -32,10 +34,18 @@ class Mark:
     by_reporter: bool = False  # nobody of the project stands behind it
 
 
-def find_marks(issue: Issue) -> list[Mark]:
+def claims_of(text: str, issue_url: str) -> tuple[Claim, ...]:
+    if not _may_hold_a_claim(text.lower()):
+        return ()
+    # A command counts only once the bot has checked who gave it.
+    said = (each for each in sentences(text, issue_url) if not each.lower().startswith(("/", "@seenit")))
+    return tuple(claim for sentence in said for claim in claims_in(sentence))
+
+
+def find_marks(issue: Issue, read: ClaimReader = claims_of) -> list[Mark]:
     """The marks that count in this thread, oldest first. For those that did earlier, pass `history.as_of`."""
     marks: dict[int, tuple[Mark, Post]] = {}
-    for post, claim in _claims(issue):
+    for post, claim in _claims(issue, read):
         earlier = marks.get(claim.other)
         if claim.stance is Stance.DENYING:
             if earlier and _may_withdraw(post, earlier[1], issue):
@@ -62,14 +72,9 @@ def claimants(issue: Issue) -> list[Post]:
     return [post for post, _ in _claims(issue)] + [issue] * bool(issue.duplicate_of)
 
 
-def _claims(issue: Issue) -> Iterator[tuple[Post, Claim]]:
-    texts = [(issue, issue.title), *((post, post.body) for post in (issue, *issue.comments))]
-    for post, text in texts:
-        if _may_hold_a_claim(text.lower()):
-            for sentence in sentences(text, issue.url):
-                # A command counts only once the bot has checked who gave it.
-                if not sentence.lower().startswith(("/", "@seenit")):
-                    yield from ((post, claim) for claim in claims_in(sentence) if claim.other != issue.number)
+def _claims(issue: Issue, read: ClaimReader = claims_of) -> Iterator[tuple[Post, Claim]]:
+    for post, text in [(issue, issue.title), *((post, post.body) for post in (issue, *issue.comments))]:
+        yield from ((post, claim) for claim in read(text, issue.url) if claim.other != issue.number)
 
 
 def _may_hold_a_claim(lower: str) -> bool:

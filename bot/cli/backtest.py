@@ -19,7 +19,7 @@ from bot.store import issues, repositories
 from bot.web.report import html_report, what_marks_say
 from models.ahead import knowing, merged
 from models.cores import using_cores
-from models.evaluation.backtest import Replay, Replayed, errors_read, in_filing_order
+from models.evaluation.backtest import Replay, Replayed, in_filing_order, posts_read
 from models.evaluation.scorecard import Scorecard, samples, score
 from training_data.exports import read_export
 from training_data.links import repository_of
@@ -52,7 +52,7 @@ def backtest(
     name, tracker, config = _tracker(source)
     if last and last < len(tracker):
         start = max(filter(None, (start, tracker[-last].created_at)))
-    with using_cores(), knowing(merged(watched(errors_read(tracker, config.policy), "Reading", len(tracker)))):
+    with using_cores(), knowing(merged(watched(posts_read(tracker, config.policy), "Reading", len(tracker)))):
         past, rows = _replayed(tracker, start, last, config, None)
         if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, load_settings())):
             past, rows = _replayed(tracker, start, last, config, opinions)

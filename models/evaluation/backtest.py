@@ -13,6 +13,7 @@ from typing import get_args
 from models.ahead import Results, knowing, merged, run_ahead
 from models.cores import spread
 from models.matching.model import Model
+from models.matching.reading import citations_in, marks_in
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
 from models.request import CHECK
 from models.training import build_index, train, untrained
@@ -53,12 +54,14 @@ def replay(
     return Replay(issues, policy, opinions).answers(since)
 
 
-def errors_read(issues: Sequence[Issue], policy: Policy) -> Iterator[Results]:
-    """A replay asks for each post's errors several times. With these known, it reads them once."""
+def posts_read(issues: Sequence[Issue], policy: Policy) -> Iterator[Results]:
+    """A replay asks for each post's errors, marks and citations several times. With these known, it reads them once."""
     reading = untrained(policy).reading
 
     def read(issue: Issue) -> None:
         reading.errors_in(issue.title, issue.body)
+        marks_in(issue)
+        citations_in(issue)
         for comment in issue.comments:
             reading.errors_of(comment)
 
@@ -91,7 +94,7 @@ class Replay:
         for start, end in _stretches(len(self._issues)):
             if end > first:
                 self._retrain_before(start)
-                with knowing(self._posts_read(start, end)):
+                with knowing(self._terms_read(start, end)):
                     self._advance_to(max(start, first))
                     places = range(max(start, first), end)
                     for verdicts, place in zip(spread(self._verdicts_on, places), places, strict=True):
@@ -114,7 +117,7 @@ class Replay:
             self._filed = place
         train(self._threads.values, self._threads.get, self._policy, NO_CORRECTIONS, spare=self._model)
 
-    def _posts_read(self, start: int, end: int) -> Results:
+    def _terms_read(self, start: int, end: int) -> Results:
         """The posts that a stretch adds, so that each process that goes through it need not read them itself."""
         since, until = self._issues[start].created_at, self._issues[end - 1].created_at
         comments = (each for issue in self._issues[:end] for each in issue.comments if since <= each.created_at < until)

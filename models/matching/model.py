@@ -15,14 +15,13 @@ from models.matching.boilerplate import checksum
 from models.matching.entries import NEVER, Entry
 from models.matching.fields import COMMENT_FIELDS, LONGEST_TITLE, Counts, Field, comment_counts
 from models.matching.index import Index, Source
-from models.matching.reading import Reading, indexed_comments, marks_in
+from models.matching.reading import Reading, citations_in, indexed_comments, marks_in
 from models.matching.themes import Themes
 from models.matching.traits import topic_of
 from models.matching.weights import Weights, shipped_weights
 from models.outcome import outcome_of
 from models.policy import NO_CORRECTIONS, Corrections, Eagerness
 from training_data.groups import Groups
-from training_data.links import cited_issues
 from training_data.records import GHOST, Comment, Issue
 
 LARGE_TRACKER = 600
@@ -73,9 +72,7 @@ class Model:
         entry.comment_times = sorted(comment.created_at.timestamp() for comment in comments)
         entry.marks = [(mark.duplicate, mark.original, mark.at.timestamp()) for mark in marks]
         entry.marked_by_reporter = any(mark.by_reporter for mark in marks)
-        for post in reversed((issue, *comments)):
-            cited = cited_issues(post.body, issue.url) - {issue.number}
-            entry.cites.update(dict.fromkeys(cited, post.created_at.timestamp()))
+        entry.cites.update(citations_in(issue))
         if old:
             self._unlink(old)
         self.link(entry)

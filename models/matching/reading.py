@@ -13,7 +13,8 @@ from models.matching.entries import Traits
 from models.matching.fields import Counts, comment_counts, report_counts
 from models.matching.later_logs import reporters_comments
 from models.matching.traits import traits_of
-from training_data.marks import find_marks
+from training_data.links import cited_issues
+from training_data.marks import Mark, claims_of, find_marks
 from training_data.people import is_bot
 from training_data.records import Comment, Issue
 
@@ -22,7 +23,7 @@ _MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|
 
 _extract_errors = may_run_ahead(extract_errors)
 _comment_counts = may_run_ahead(comment_counts)
-marks_in = may_run_ahead(find_marks)
+_claims_of = may_run_ahead(claims_of)
 
 
 @cache
@@ -68,8 +69,24 @@ class Reading:
         """Reads what `Model.update` will ask for. For running ahead."""
         self.report(issue)
         marks_in(issue)
+        citations_in(issue)
         for comment in indexed_comments(issue):
             self.comment_terms(comment)
+
+
+def marks_in(issue: Issue) -> list[Mark]:
+    return find_marks(issue, _claims_of)
+
+
+def citations_in(issue: Issue) -> dict[int, float]:
+    """When the thread first cited each other issue."""
+    posts = reversed((issue, *indexed_comments(issue)))
+    return {n: post.created_at.timestamp() for post in posts for n in _cited(post.body, issue.url) if n != issue.number}
+
+
+@may_run_ahead
+def _cited(text: str, issue_url: str) -> tuple[int, ...]:
+    return tuple(cited_issues(text, issue_url))
 
 
 def indexed_comments(issue: Issue) -> list[Comment]:
