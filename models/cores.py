@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ R = TypeVar("R")
 PROCESSES = 2  # each costs memory
 FEWEST_ITEMS = 200  # for starting them to pay
 CHUNK = 16
+LARGEST_COPIED = 300 * 2**20  # bytes. With two copies of a larger process, a command would take over 512 MB
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +42,11 @@ def using_cores() -> Iterator[None]:
 
 
 def would_spread(count: int) -> bool:
-    return _is_allowed.get() and count >= FEWEST_ITEMS
+    return _is_allowed.get() and count >= FEWEST_ITEMS and _resident_bytes() <= LARGEST_COPIED
+
+
+def _resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
 
 
 def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:

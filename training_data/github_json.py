@@ -3,6 +3,7 @@
 import hashlib
 import re
 import reprlib
+import sys
 from collections.abc import Mapping
 from datetime import MAXYEAR, UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
@@ -130,9 +131,9 @@ class _Post(_Json):
             login = f"{login.removeprefix('app/')}[bot]"
         return {
             "body": self.body,
-            "author": login,
+            "author": sys.intern(login),
             "author_is_app": self.user.is_bot or self.user.type.lower() == "bot" or login.endswith("[bot]"),
-            "association": self.association.upper(),
+            "association": sys.intern(self.association.upper()),
             "created_at": created_at,
             "upvotes": self.votes(_UPVOTES),
             "downvotes": self.votes(_DOWNVOTES),

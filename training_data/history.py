@@ -8,7 +8,7 @@ too is closed. The rest is dropped.
 from dataclasses import replace
 from datetime import datetime
 
-from training_data.records import Issue
+from training_data.records import Comment, Issue
 
 
 def as_filed(issue: Issue) -> Issue:
@@ -35,11 +35,7 @@ def as_filed(issue: Issue) -> Issue:
 
 def as_of(issue: Issue, moment: datetime) -> Issue:
     """The issue just before `moment`."""
-    comments = tuple(
-        replace(comment, updated_at=comment.created_at, advice_edited_at=None, upvotes=0, downvotes=0, hidden=False)
-        for comment in issue.comments
-        if comment.created_at < moment
-    )
+    comments = tuple(_as_posted(comment) for comment in issue.comments if comment.created_at < moment)
     updated_at = max([issue.created_at, *(comment.created_at for comment in comments)])
     if issue.closed_at is None or issue.closed_at >= moment:
         return replace(as_filed(issue), comments=comments, updated_at=updated_at)
@@ -49,3 +45,11 @@ def as_of(issue: Issue, moment: datetime) -> Issue:
     if issue.released_at and issue.released_at >= moment:
         issue = replace(issue, release=None, released_at=None)
     return replace(issue, comments=comments, updated_at=updated_at, upvotes=0, downvotes=0, locked=False)
+
+
+def _as_posted(comment: Comment) -> Comment:
+    """Most are unchanged, and a copy of each would take much of a replay's time and memory."""
+    is_edited = comment.advice_edited_at or comment.updated_at != comment.created_at
+    if not (is_edited or comment.upvotes or comment.downvotes or comment.hidden):
+        return comment
+    return replace(comment, updated_at=comment.created_at, advice_edited_at=None, upvotes=0, downvotes=0, hidden=False)

@@ -8,7 +8,8 @@ import click
 
 from bot.answering.backlog import reviewed_backlog
 from bot.answering.second_opinion.reviewer import Consultation
-from bot.cli.terminal import counted, json_option, open_repository, progress, repo_option, say, say_json, watched
+from bot.cli.stored import open_repository
+from bot.cli.terminal import counted, json_option, progress, repo_option, say, say_json, watched
 from bot.errors import UserError
 from bot.web.backlog_wording import lead_ending, strength_in_backlog, what_to_do
 from bot.web.problem_wording import title_of

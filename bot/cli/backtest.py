@@ -1,4 +1,4 @@
-"""`seenit backtest`."""
+"""`seenit backtest`. It imports the store and GitHub's client only when they are needed, to save memory."""
 
 import json
 from collections.abc import Mapping
@@ -8,14 +8,9 @@ from pathlib import Path
 import click
 
 from bot.answering.wording import render_comment
-from bot.cli.backtest_opinions import opinions_on
-from bot.cli.ingest import sync_with_progress
 from bot.cli.terminal import counted, repository_name, say, show_markdown, show_table, since_time, watched, working
 from bot.errors import UserError
-from bot.service import Service
-from bot.settings.environment import load_settings
 from bot.settings.repository import Config
-from bot.store import issues, repositories
 from bot.web.report import html_report, what_marks_say
 from models.ahead import knowing, merged
 from models.cores import using_cores
@@ -47,14 +42,17 @@ def backtest(
     for output in filter(None, (predictions, html)):
         if not output.parent.is_dir() or output.is_dir() or output.resolve() == Path(source).resolve():
             raise UserError(f"Cannot write to {output}: name a new file in a folder that exists")
-    if second_opinion and not load_settings().reviewer_url:
-        raise UserError("--second-opinion needs a server to ask: set SEENIT_REVIEWER_URL")
+    if second_opinion:
+        from bot.cli.backtest_opinions import opinions_on, reviewers_settings
+
+        settings = reviewers_settings()
     name, tracker, config = _tracker(source)
     if last and last < len(tracker):
         start = max(filter(None, (start, tracker[-last].created_at)))
     with using_cores(), knowing(merged(watched(posts_read(tracker, config.policy), "Reading", len(tracker)))):
         past, rows = _replayed(tracker, start, last, config, None)
-        if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, load_settings())):
+        if second_opinion and (opinions := opinions_on(rows, tracker, name, config.policy, settings)):
+            del past  # or two models would be in memory
             past, rows = _replayed(tracker, start, last, config, opinions)
         card = score(rows, tracker)
         if predictions:
@@ -89,13 +87,12 @@ def _tracker(source: str) -> tuple[str, list[Issue], Config]:
         tracker, config = in_filing_order(read_export(Path(source))), Config()
         name = next((repository_of(issue.url) for issue in tracker), None) or Path(source).name
     else:
-        service = Service(load_settings().with_any_token())
-        repository = service.database.query(repositories.by_name, name)
-        if repository is None or service.has_credentials:
-            repository, _ = sync_with_progress(service, name)
-        else:
-            click.echo(f"There is no token to sync with, so this replays {name} as it is stored.", err=True)
-        tracker, config = in_filing_order(issues.history(service.database, repository.id)), repository.config
+        from bot.cli.backtest_stored import (
+            synced_tracker,
+        )
+
+        threads, config = synced_tracker(name)
+        tracker = in_filing_order(threads)
     if not tracker:
         raise UserError(f"{source} holds no issues")
     return name, tracker, config

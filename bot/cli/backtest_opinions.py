@@ -9,13 +9,20 @@ from bot.answering.second_opinion.allowance import ForOneRun
 from bot.answering.second_opinion.question import question_about
 from bot.answering.second_opinion.reviewer import Consultation, Question, Reviewer
 from bot.cli.terminal import counted, watched
-from bot.settings.environment import Settings
+from bot.errors import UserError
+from bot.settings.environment import Settings, load_settings
 from bot.store import repositories
 from bot.store.database import open_database
 from models.evaluation.backtest import Replayed
 from models.policy import Policy
 from training_data.history import as_filed, as_of
 from training_data.records import Issue
+
+
+def reviewers_settings() -> Settings:
+    if not (settings := load_settings()).reviewer_url:
+        raise UserError("--second-opinion needs a server to ask: set SEENIT_REVIEWER_URL")
+    return settings
 
 
 def opinions_on(

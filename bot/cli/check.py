@@ -14,9 +14,9 @@ import click
 from bot.answering.pasted import pasted_report, request_for
 from bot.answering.wording import how_it_ended, render_comment
 from bot.cli.json_rows import verdict_json
+from bot.cli.stored import open_repository
 from bot.cli.terminal import (
     json_option,
-    open_repository,
     repo_option,
     say,
     say_json,

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from bot.cli.terminal import REPOSITORY, counted, open_repository, progress, repo_option, say, warn, watched
+from bot.cli.stored import open_repository
+from bot.cli.terminal import REPOSITORY, counted, progress, repo_option, say, warn, watched
 from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError

@@ -2,7 +2,8 @@
 
 import click
 
-from bot.cli.terminal import REPOSITORY, counted, json_option, open_repository, repo_option, say, say_json, show_table
+from bot.cli.stored import open_repository
+from bot.cli.terminal import REPOSITORY, counted, json_option, repo_option, say, say_json, show_table
 from bot.errors import UserError
 from bot.settings.environment import load_settings
 from bot.store import jobs as queue

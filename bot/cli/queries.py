@@ -5,10 +5,10 @@ import click
 from bot.answering.wording import render_workaround
 from bot.cli.json_rows import error_json, workaround_json
 from bot.cli.known_issues_page import known_issues_page
+from bot.cli.stored import open_repository
 from bot.cli.terminal import (
     counted,
     json_option,
-    open_repository,
     repo_option,
     say,
     say_json,

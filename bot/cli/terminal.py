@@ -16,10 +16,6 @@ from rich.table import Table
 
 from bot.answering.wording import as_read
 from bot.errors import UserError
-from bot.service import Service
-from bot.settings.environment import load_settings
-from bot.store import repositories
-from bot.store.tables import Repository
 from models.safe_markdown import visible
 
 T = TypeVar("T")
@@ -53,11 +49,6 @@ def since_time(text: str) -> datetime:
         advice = "write it as year-month-day, like 2025-01-31 or 2025-01-31T09:30:00Z"
         raise UserError(f"--since {text}: {advice}") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def open_repository(name: str | None) -> tuple[Service, Repository]:
-    service = Service(load_settings())
-    return service, service.database.query(repositories.choose, name)
 
 
 def say(text: str = "", **style: Any) -> None:

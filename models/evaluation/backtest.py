@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import get_args
 
 from models.ahead import Results, knowing, merged, run_ahead
-from models.cores import spread
+from models.cores import spread, would_spread
 from models.matching.model import Model
 from models.matching.reading import citations_in, marks_in
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
@@ -119,6 +119,8 @@ class Replay:
 
     def _terms_read(self, start: int, end: int) -> Results:
         """The posts that a stretch adds, so that each process that goes through it need not read them itself."""
+        if not would_spread(end - start):
+            return {}
         since, until = self._issues[start].created_at, self._issues[end - 1].created_at
         comments = (each for issue in self._issues[:end] for each in issue.comments if since <= each.created_at < until)
         reports = run_ahead(self._model.reading.report, self._issues[start:end])

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import get_args
 
 from models.evaluation.backtest import Replayed
+from models.matching.reading import marks_in
 from models.policy import Eagerness
 from training_data.groups import Groups
-from training_data.marks import find_marks
 from training_data.records import Issue
 
 ENOUGH_MARKS = 20
@@ -44,7 +44,7 @@ def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
     filed, pairs = {}, []
     for issue in tracker:
         filed[issue.number] = issue.created_at, issue.number
-        pairs += [(mark.duplicate, mark.original) for mark in find_marks(issue)]
+        pairs += [(mark.duplicate, mark.original) for mark in marks_in(issue)]
     groups = Groups(pair for pair in pairs if filed.keys() >= set(pair))
 
     def names_a_duplicate(row: Replayed, numbers: Iterable[int]) -> bool:

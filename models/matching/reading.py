@@ -22,8 +22,8 @@ from training_data.records import Comment, Issue
 _MAY_HOLD_A_LOG = re.compile(r"```|\n    |\n\t|(?:rror|ERROR|atal|anic|xception|ailed)\S{0,8}:")
 
 _extract_errors = may_run_ahead(extract_errors)
-_comment_counts = may_run_ahead(comment_counts)
 _claims_of = may_run_ahead(claims_of)
+_comment_counts = may_run_ahead(comment_counts)
 
 
 @cache

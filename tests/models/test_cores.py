@@ -22,6 +22,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 def two_cores(monkeypatch):
     monkeypatch.setattr(cores, "FEWEST_ITEMS", 12)
     monkeypatch.setattr(cores, "CHUNK", 2)
+    monkeypatch.setattr(cores, "LARGEST_COPIED", 2**40)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     return cores.using_cores
 
@@ -35,6 +36,12 @@ def test_work_leaves_the_process_only_when_allowed_and_comes_back_in_order(two_c
         items, processes = zip(*run(), strict=True)
     assert items == tuple(range(20))
     assert os.getpid() not in processes
+
+
+def test_a_large_process_is_not_copied(two_cores, monkeypatch):
+    monkeypatch.setattr(cores, "LARGEST_COPIED", 20 * 2**20)
+    with two_cores():
+        assert set(cores.spread(lambda _: os.getpid(), range(20))) == {os.getpid()}
 
 
 def test_a_failure_reaches_the_caller_and_leaves_no_process(two_cores):
