@@ -1,6 +1,8 @@
 """Where users wait: today's seenit beside release 270c7fd, in the same run. It needs the git history.
 
-python -m benchmarks.against_release [start] [first_import] [long_thread] [many_repositories] [report] [large_report]
+python -m benchmarks.against_release [PART...]
+
+The parts are start, first_import, long_thread, many_repositories, report, large_report and first_report.
 """
 
 import gzip
@@ -26,6 +28,7 @@ from tests.harness import clean_environment
 
 RELEASE = "270c7fd"
 ROOT = Path(__file__).parents[1]
+LAST = 500
 LONG_THREAD, REPEATS = 3000, 10
 REPOSITORIES, ISSUES_EACH, TURNS = 30, 500, 10
 
@@ -159,8 +162,20 @@ def large_report(folder: Path, versions: list[Version]) -> None:
     report(folder, versions, "rust")
 
 
+def first_report(folder: Path, versions: list[Version]) -> None:
+    """The release has no `--last`, so it gets the time of the same issue."""
+    for tracker in ("neovim", "rust"):
+        since, (release, today) = rows_of(tracker)[-LAST]["created_at"], versions
+        arguments = "backtest", tracker_path(tracker), "--html", folder / "report.html"
+        reports = (
+            release.seenit("report", *arguments, "--since", since),
+            today.seenit("report", *arguments, "--last", LAST),
+        )
+        compare(f"`backtest --html --last {LAST}` on {tracker.title()}", *reports)
+
+
 def main(names: list[str]) -> None:
-    parts = (start, first_import, long_thread, many_repositories, report, large_report)
+    parts = (start, first_import, long_thread, many_repositories, report, large_report, first_report)
     by_name = {part.__name__: part for part in parts}
     print(f"On {os.cpu_count()} cores.\n\n| What | {RELEASE} | Today | Share of its time |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as temporary:

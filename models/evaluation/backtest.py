@@ -16,7 +16,7 @@ from models.matching.model import Model
 from models.matching.reading import citations_in, marks_in
 from models.policy import DEFAULT_POLICY, NO_CORRECTIONS, Eagerness, Policy
 from models.request import CHECK
-from models.training import build_index, train, untrained
+from models.training import train, untrained
 from models.triage import triage, with_second_opinion
 from models.verdict import Verdict
 from training_data.history import as_filed, as_of
@@ -102,11 +102,11 @@ class Replay:
                         yield Replayed(self._issues[place], verdicts[self._policy.eagerness], verdicts)
 
     def present_model(self) -> Model:
-        """Ends the replay. It is `build_index` of the whole tracker, without reading the posts again."""
-        self._threads.clear()
-        for number in list(self._model.entries):
-            self._model.update(self._whole[number])
-        return build_index(self._whole.values, self._policy, spare=self._model)
+        """Ends the replay. Its last model, caught up with the whole tracker as a service's would be."""
+        for issue in self._issues:
+            if self._threads.pop(issue.number, None) != issue:
+                self._model.update(issue)
+        return self._model
 
     def _retrain_before(self, place: int) -> None:
         if self._filed:

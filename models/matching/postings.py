@@ -13,6 +13,7 @@ from models.matching.table import Table
 # Every query scans the unsorted part, and a merge copies the sorted one: these balance the two costs.
 MIN_MERGE = 30_000
 MERGE_SHARE = 1 / 40
+MERGE_SHARE_UNASKED = 1 / 6  # with no query in between, as while an index is built
 _FILTER_MASK = 0xFFFF
 
 _POSTING = np.dtype([("key", np.int32), ("document", np.int32), ("count", np.uint8)], align=True)
@@ -36,11 +37,11 @@ class Postings:
         rows = self._recent.grow(len(terms.keys))
         rows["key"], rows["document"], rows["count"] = terms.keys, self._size, terms.counts
         self._size += 1
-        if len(self._recent) > max(MIN_MERGE, MERGE_SHARE * len(self._documents)):
-            self.merge()
+        self._merge_above(MERGE_SHARE_UNASKED)
 
     def holding(self, keys: NDArray[np.int32], wanted: NDArray[np.bool_]) -> list[sparse.csr_array]:
         """Counts of the sorted `keys` (rows) in every document (columns), as parts with no document in common."""
+        self._merge_above(MERGE_SHARE)
         positions, found = locate(self.keys, keys)
         found &= wanted
         known = self.matrix()[positions[found]]
@@ -86,6 +87,10 @@ class Postings:
         self.keys, self._starts = arrays["keys"], arrays["starts"]
         self._documents, self._counts, self._size = arrays["holders"], arrays["counts"], size
         self.matrix().check_format()  # sparse products trust their indices
+
+    def _merge_above(self, share: float) -> None:
+        if len(self._recent) > max(MIN_MERGE, share * len(self._documents)):
+            self.merge()
 
     def _set_lengths(self, lengths: NDArray[Any]) -> None:
         self._starts = np.cumsum(np.insert(lengths, 0, 0), dtype=np.int32)

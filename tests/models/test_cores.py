@@ -12,7 +12,6 @@ from models import ahead, cores
 from models.evaluation.backtest import Replay, replay
 from models.policy import DEFAULT_POLICY
 from models.training import build_index
-from models.triage import triage
 from tests.support import invented_tracker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -72,9 +71,10 @@ def test_a_replay_ends_with_the_model_of_the_whole_tracker():
     threads, past = {issue.number: issue for issue in issues}, Replay(issues, DEFAULT_POLICY)
     assert len(list(past.answers(issues[-3].created_at))) == 3
     ended, fresh = past.present_model(), build_index(threads.values)
-    assert [triage(each, ended, threads.get).candidates for each in issues] == [
-        triage(each, fresh, threads.get).candidates for each in issues
-    ]
+    assert {n: each.outcome for n, each in ended.entries.items()} == {
+        n: each.outcome for n, each in fresh.entries.items()
+    }
+    assert sorted(ended.marks()) == sorted(fresh.marks())
 
 
 @pytest.mark.parametrize("while_sending", [False, True])
