@@ -150,7 +150,8 @@ class Replay:
 
         def verdict_at(eagerness: Eagerness) -> Verdict:
             given = issue, self._model, self._threads.get, replace(self._policy, eagerness=eagerness), NO_CORRECTIONS
-            return with_second_opinion(partial(triage, *given), lambda _: opinions, CHECK)
+            verdict = with_second_opinion(partial(triage, *given), lambda _: opinions, CHECK)
+            return replace(verdict, matches=tuple(verdict.listed))  # the others would only take memory
 
         # What the eager setting passes over, the others do too.
         eager = verdict_at("eager")

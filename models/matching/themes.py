@@ -42,8 +42,10 @@ class Themes:
             return self
         self._keys, idf = keys[common], index.idf_of(keys[common])
         vectors = normalize(frequencies[teachers][:, common] @ sparse.diags_array(idf))
+        del frequencies  # the next line is where a retrain's memory peaks
         components = TruncatedSVD(DIMENSIONS, n_iter=3, random_state=0).fit(vectors).components_
         self._directions = (components.T * idf[:, None]).astype(np.float16)
+        del vectors, components
         rows = self._documents.grow(len(index.documents_))
         for place, field in enumerate(FIELDS):
             rows[:, place] = self._project(*index.frequencies_in(field))
