@@ -6,17 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from models.errors.identity import (
-    CAUSE_MARK,
-    SPECIFIC,
-    UNMISTAKABLE,
-    Error,
-    chain_of,
-    codes_differ,
-    same_error,
-    telling_words,
-)
+from models.errors.identity import CAUSE_MARK, SPECIFIC, UNMISTAKABLE, Error, chain_of, telling_words
 from models.errors.lines import LogLine, Setting, read_lines
+from models.errors.sameness import codes_differ, same_error
 from models.errors.vocabulary import MARKER, SOURCE_CODE
 
 MOST_PASSAGES = 4  # that are compared with one error
@@ -40,7 +32,8 @@ def with_known_error(title: str, body: str, own: Sequence[Error], known: Iterabl
             continue
         if any(same_error(each, error) for each in own):
             continue
-        for passage in islice(_passages(title, body, max(words, key=_letters)), MOST_PASSAGES):
+        longest = max(filter(str.isalpha, words), key=len)
+        for passage in islice(_passages(title, body, longest), MOST_PASSAGES):
             if _repeats(passage, words, error):
                 return _placed(replace(error, text=_quotation(passage, words), under=""), list(own))
     return list(own)
@@ -53,10 +46,6 @@ def _essence(error: Error) -> list[str]:
         root = said
     words = [word for word in root.split() if word != CAUSE_MARK]
     return words if error.weight >= SPECIFIC and len(words) >= FEWEST_WORDS and any(map(str.isalpha, words)) else []
-
-
-def _letters(word: str) -> int:
-    return len(word) * word.isalpha()
 
 
 def _passages(title: str, body: str, word: str) -> Iterator[str]:
