@@ -26,20 +26,29 @@ def extract_errors(
         *overruled(list(line_findings(lines, TimedPatterns(error_patterns))), lines),
         *title_findings(title, len(lines)),
     ]
-    distinct = list({finding.text: finding for finding in reversed(found) if not noise.search(finding.text)}.values())
-    distinct.reverse()
-    if len(distinct) > MAX_FINDINGS:
-        distinct = distinct[: MAX_FINDINGS // 2] + distinct[-MAX_FINDINGS // 2 :]
+    distinct = _distinct([finding for finding in reversed(found) if not noise.search(finding.text)])
     ranked = sorted(_with_what_is_above([(finding, _error(finding, lines)) for finding in distinct]), key=_rank)
     errors: dict[str, Error] = {}
     for finding, error in ranked:
-        # WORDED and ANNOUNCED lines are often advice or progress, so they count only if nothing better is found.
-        best, best_error = ranked[0]
-        if finding.is_summary and not best.is_summary and best_error.specific:
-            continue
-        if finding.strength < Strength.WORDED or finding.strength <= best.strength or not best_error.specific:
+        if not _is_outdone(finding, *ranked[0]):
             errors.setdefault(error.signature, error)
     return list(islice(errors.values(), MAX_ERRORS))
+
+
+def _distinct(last_first: list[Finding]) -> list[Finding]:
+    """The first finding with each text, in the order in which the texts last appear."""
+    distinct = list({finding.text: finding for finding in last_first}.values())[::-1]
+    if len(distinct) > MAX_FINDINGS:
+        return distinct[: MAX_FINDINGS // 2] + distinct[-MAX_FINDINGS // 2 :]
+    return distinct
+
+
+def _is_outdone(finding: Finding, best: Finding, best_error: Error) -> bool:
+    """Summaries count only if nothing better is found. So do WORDED and ANNOUNCED lines, which are often advice."""
+    if not best_error.specific:
+        return False
+    is_weaker = finding.strength >= Strength.WORDED and finding.strength > best.strength
+    return is_weaker or (finding.is_summary and not best.is_summary)
 
 
 def _error(finding: Finding, lines: list[LogLine]) -> Error:
@@ -56,12 +65,12 @@ def _with_what_is_above(found: list[tuple[Finding, Error]]) -> Iterator[tuple[Fi
 
 
 def _rank(pair: tuple[Finding, Error]) -> tuple[bool, bool, bool, bool, int, int, int]:
+    """The lowest is the root cause."""
     finding, error = pair
-    is_found = finding.strength is not Strength.CUSTOM
     is_cause = CAUSED_BY.match(finding.text) is not None
     is_vague = not (error.specific or is_cause)
     return (
-        is_found,
+        finding.strength is not Strength.CUSTOM,
         is_vague,
         finding.is_summary,
         not finding.is_likeliest,

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from models.errors.frames import heads_a_trace, is_frame
-from models.errors.lines import LogLine, Setting
+from models.errors.lines import Level, LogLine, Setting
 from models.errors.sentences import quoted_errors, reads_as_log, states_failure, unquoted_error
 from models.errors.vocabulary import (
     ANNOUNCEMENT,
@@ -24,6 +24,7 @@ from models.errors.vocabulary import (
 from models.timed_patterns import TimedPatterns
 
 MAX_DETAIL_LINES = 6
+MAX_TITLE = 1000
 
 
 class Strength(IntEnum):
@@ -50,8 +51,8 @@ class Finding:
             return True
         last = self.text.rpartition("\n")[2].lower()
         summary = SUMMARY.search(last)
-        # A summary that goes on to give the cause is no longer one.
         leads_nowhere = last.endswith(":") and ("\n" not in self.text or len(last.split()) < 3)
+        # A summary that goes on to give the cause is no longer one.
         return leads_nowhere or (summary is not None and len(last[summary.end() :].partition(": ")[2].split()) < 5)
 
 
@@ -70,7 +71,7 @@ _EVENT_COLUMNS = re.compile(
 
 
 def title_findings(title: str, index: int) -> Iterator[Finding]:
-    title = title[:1000]
+    title = title[:MAX_TITLE]
     marker = MARKER.search(title)
     for text in quoted_errors(title) or ([title[marker.start() :]] if marker else []):
         yield Finding(text, Strength.MENTIONED, index)
@@ -91,9 +92,12 @@ def line_findings(lines: list[LogLine], custom: TimedPatterns) -> Iterator[Findi
         elif in_traceback and _BARE_EXCEPTION.match(text) and not NOISE.search(text):
             yield Finding(text, Strength.STATED, index)
             in_traceback = False
-        elif found := _read(line):
+        elif found := _failures_on(line):
             is_detail = index - last_index < MAX_DETAIL_LINES and text.startswith(("- ", "> "))
-            depth = depth + 1 if CAUSED_BY.match(text) else is_detail * (1 + line.indent)
+            if CAUSED_BY.match(text):
+                depth += 1
+            else:
+                depth = 1 + line.indent if is_detail else 0
             last_index = index
             for message, strength in found:
                 detailed = message if strength is Strength.MENTIONED else _with_detail(message, lines, index)
@@ -113,12 +117,13 @@ def _could_be_a_message(line: LogLine) -> bool:
     return len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", text)) >= 4 and not FIRST_PERSON.search(text)
 
 
-def _read(line: LogLine) -> list[tuple[str, Strength]]:
+def _failures_on(line: LogLine) -> list[tuple[str, Strength]]:
     text = message_of(line)
     is_marked = bool(MARKER.search(line.text))
     if not (is_marked or line.level or text == "Caused by:" or states_failure(text)):
         return []
-    if NOISE.search(text) or is_frame(text) or (line.level in ("i", "d", "t", "n") and not is_marked):
+    is_progress = line.level in (Level.TRACE, Level.DEBUG, Level.INFO, Level.NOTICE) and not is_marked
+    if NOISE.search(text) or is_frame(text) or is_progress:
         return []
     if text == "Caused by:":
         return [(text, Strength.STATED)]
@@ -132,14 +137,14 @@ def _read(line: LogLine) -> list[tuple[str, Strength]]:
 
 
 def _strength(line: LogLine, text: str, is_marked: bool) -> Strength | None:
-    if line.level in ("f", "c", "p") or (is_marked and line.level not in ("w", "i", "d")):
-        is_service_log = line.level == "e" and not text.lstrip("[").startswith("ERR")
+    if line.level in (Level.CRITICAL, Level.FATAL, Level.PANIC) or (is_marked and not line.is_logged_as_harmless):
+        is_service_log = line.level == Level.ERROR and not text.lstrip("[").startswith("ERR")
         return Strength.ROUTINE if is_service_log else Strength.STATED
     if CRASH.search(text) and STOCK_PHRASE.search(text):
         return Strength.STATED
     if line.setting is Setting.SOURCE and not reads_as_log(text):
         return None
-    if line.level in ("e", "s") or is_marked:
+    if line.level in (Level.ERROR, Level.SEVERE) or is_marked:
         return Strength.ROUTINE
     if " " not in text or not states_failure(text) or FIRST_PERSON.search(text):
         return None
@@ -149,7 +154,8 @@ def _strength(line: LogLine, text: str, is_marked: bool) -> Strength | None:
 def message_of(line: LogLine) -> str:
     """The part of a structured line that a person reads."""
     text = line.text.removeprefix("``").removesuffix("``")
-    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):  # cut short
+    # A record that is whole has been read already, so this one was cut short.
+    if line.level and (fields := list(_LOG_FIELD.finditer(text))) and re.match(r"\{|\w+=", text):
         return ": ".join(field[1] for field in fields)
     if columns := _EVENT_COLUMNS.match(text):
         return text[columns.end() :]

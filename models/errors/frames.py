@@ -9,6 +9,7 @@ TOP_FRAMES = 3
 MAX_TRACE_LINES = 80
 # Text between an error and its trace, such as a signal's details or a goroutine's heading.
 MAX_GAP = 6
+MAX_PYTHON_GAP = 4  # for the lines of source that it prints under a frame
 MINIFIED_LENGTH = 2  # such names change with every build
 
 _PYTHON_FRAME = re.compile(r'File "[^"]+", line \d+, in (\S+)|File \S+:\d+, in ([\w.]+)')
@@ -43,7 +44,7 @@ def heads_a_trace(lines: Sequence[LogLine], index: int) -> bool:
 
 def frames_of(lines: Sequence[LogLine], index: int) -> tuple[str, ...]:
     """The frames of the error on `lines[index]`. Python prints them above it, everything else below."""
-    above = _names(_PYTHON_FRAME, reversed(lines[max(0, index - MAX_TRACE_LINES) : index]), max_gap=4)
+    above = _names(_PYTHON_FRAME, reversed(lines[max(0, index - MAX_TRACE_LINES) : index]), MAX_PYTHON_GAP)
     names = above or _names(_FRAME, lines[index + 1 : index + MAX_TRACE_LINES], MAX_GAP)
     own = (name.rpartition("/")[2] for name in names if len(name) > MINIFIED_LENGTH and not _RUNTIME.match(name))
     return tuple(dict.fromkeys(own))[:TOP_FRAMES]

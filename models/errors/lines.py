@@ -23,13 +23,32 @@ class Setting(Enum):
     SOURCE = auto()  # fenced as a programming language
 
 
+class Level:
+    """A logger's level is kept as its first letter, which most loggers agree on. The model of lines weighs it."""
+
+    TRACE = "t"
+    DEBUG = "d"
+    INFO = "i"
+    NOTICE = "n"
+    WARNING = "w"
+    ERROR = "e"
+    SEVERE = "s"
+    CRITICAL = "c"
+    FATAL = "f"
+    PANIC = "p"
+
+
 @dataclass(slots=True)
 class LogLine:
     text: str
     setting: Setting
     indent: int = 0
-    level: str = ""  # the first letter of the logger's level, in lower case
+    level: str = ""  # a `Level`, if its logger gave one
     is_boxed: bool = False
+
+    @property
+    def is_logged_as_harmless(self) -> bool:
+        return self.level in (Level.DEBUG, Level.INFO, Level.WARNING)
 
 
 _COLOUR = re.compile(
@@ -48,14 +67,14 @@ _LEVEL = re.compile(
 )
 _STARTS_ANEW = re.compile(r"[\W\dA-Z]|at |from |make\b|npm |[\w./\\:()-]*[\w)](?:\(\d+,\d+\))? ?:(?: |\d|$)")
 _INTRODUCES = re.compile(r"(?::|：|\b(?:gets?|got|getting|shows?|says?|prints?|gives(?: me)?|see|with))$")
-_OPENERS = (("<", ">"), ("(", ")"), ("[", "]"))
+_BRACKETS = (("<", ">"), ("(", ")"), ("[", "]"))
 
 
 def read_lines(body: str) -> list[LogLine]:
-    return list(_with_introduced_pasted(_unwrapped(_lines(body))))
+    return list(_with_introduced_lines_as_pasted(_unwrapped(_lines(body))))
 
 
-def _with_introduced_pasted(lines: Iterator[LogLine]) -> Iterator[LogLine]:
+def _with_introduced_lines_as_pasted(lines: Iterator[LogLine]) -> Iterator[LogLine]:
     """A bare paragraph after "I get:" is pasted too, up to a line with inline code or a word like "I"."""
     is_introduced = is_pasted = False
     for line in lines:
@@ -95,7 +114,9 @@ def _lines_of(record: Record) -> Iterator[LogLine]:
     for raw in record.text.splitlines():
         line = _without_prefixes(_CONTROL.sub(" ", _plain(raw[:MAX_LINE])), Setting.PASTED)
         if level and any(map(str.isalpha, raw)):
-            line.level, level = level, "" if level in "efc" else level
+            line.level = level
+            if level in (Level.ERROR, Level.CRITICAL, Level.FATAL):
+                level = ""
         yield line
 
 
@@ -125,18 +146,20 @@ def _without_prefixes(raw: str, setting: Setting) -> LogLine:
 
 def _unwrapped(lines: Iterator[LogLine]) -> Iterator[LogLine]:
     """Joins what a narrow terminal or a mail program broke apart."""
-    last_piece, widths = "", set[int]()
+    last_piece = ""
+    widths: set[int] = set()  # at which the current line has been broken so far
     joined: list[LogLine] = []
     for line in lines:
         if joined and (glue := _glue(joined[-1], last_piece, line, widths)) is not None:
             joined[-1].text += glue + line.text
-            widths.add(len(last_piece) if glue or len(last_piece) in TERMINAL_WIDTHS else 0)
+            if last_piece and (glue or len(last_piece) in TERMINAL_WIDTHS):
+                widths.add(len(last_piece))
         else:
             widths = set()
             joined.append(line)
         # A terminal counts the indent too.
         fills_the_width = bool(line.text) and line.indent + len(line.text) in TERMINAL_WIDTHS
-        last_piece = " " * line.indent * fills_the_width + line.text
+        last_piece = " " * line.indent + line.text if fills_the_width else line.text
     for line in joined:
         line.text = line.text.rstrip()
         yield line
@@ -159,11 +182,13 @@ def _glue(current: LogLine, last_piece: str, line: LogLine, widths: set[int]) ->
     if is_mid_word and _ends_inside_token(last_piece):
         return ""
     ending = last_piece.rstrip()[-1]
-    if not widths - {0} and (ending == ":" or line.text.endswith(":") or _STARTS_ANEW.match(line.text)):
+    if not widths and (ending == ":" or line.text.endswith(":") or _STARTS_ANEW.match(line.text)):
         return None
-    return None if ending in ".!?;{}'" or SUMMARY.search(line.text) else "" if last_piece[-1] == " " else " "
+    if ending in ".!?;{}'" or SUMMARY.search(line.text):
+        return None
+    return "" if last_piece.endswith(" ") else " "
 
 
 def _ends_inside_token(piece: str) -> bool:
     token = piece.rpartition(" ")[2]
-    return "/" in token and (any(token.count(a) > token.count(b) for a, b in _OPENERS) or token.count('"') == 1)
+    return "/" in token and (any(token.count(a) > token.count(b) for a, b in _BRACKETS) or token.count('"') == 1)

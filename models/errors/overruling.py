@@ -57,8 +57,9 @@ def _may_be_logged(line: LogLine) -> bool:
 def _missed_causes(
     roles: dict[int, Roles], taken: set[int], lines: list[LogLine], *, has_failed: bool
 ) -> Iterator[Finding]:
+    likeliest = max((role.cause for role in roles.values()), default=0.0)
     # Where something has plainly failed, its likeliest line is worth having even if the model is unsure.
-    enough = min(LIKELY, max(PLAUSIBLE, *(role.cause for role in roles.values()))) if roles and has_failed else LIKELY
+    enough = min(LIKELY, max(PLAUSIBLE, likeliest)) if has_failed else LIKELY
     for index, role in roles.items():
         text = lines[index].text
         if index not in taken and role.cause >= enough and not (NOISE.search(text) or is_frame(text)):

@@ -60,7 +60,7 @@ def _passages(title: str, body: str, word: str) -> Iterator[str]:
 
 def _may_report(line: LogLine) -> bool:
     is_code = line.setting is Setting.SOURCE and SOURCE_CODE.search(line.text) and not MARKER.search(line.text)
-    return not is_code and line.level not in ("w", "i", "d")
+    return not is_code and not line.is_logged_as_harmless
 
 
 def _even_if_broken(word: str) -> str:

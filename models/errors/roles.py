@@ -87,10 +87,12 @@ def features_of(lines: Sequence[LogLine], indexes: Sequence[int]) -> Iterator[li
             if not 0 <= other < len(indexes) or abs(indexes[other] - index) > abs(step) + 2:
                 found.append(f"{side}=nothing")
                 continue
-            deeper = (line.indent > (indent := lines[indexes[other]].indent)) - (line.indent < indent)
+            their_indent = lines[indexes[other]].indent
+            deeper = (line.indent > their_indent) - (line.indent < their_indent)  # 1, 0 or -1
             found += [f"{side}={tag}" for tag in tags[other]]
             found.append(f"{side}:{deeper},{_states_a_cause(tags[other])},{kind}")
-            found += [f"{side}~{word}" for word in words[other][: 8 if step == -1 else 0]]
+            if side == "above":
+                found += [f"{side}~{word}" for word in words[other][:8]]
         yield list(dict.fromkeys(found))
 
 
