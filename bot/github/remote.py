@@ -160,6 +160,17 @@ class Remote:
             raise Forbidden(f"GitHub won't send {SETTINGS_PATH}: it must be a plain file under 1 MB")
         return file.decoded_content.decode(errors="replace")
 
+    def shared_settings_file(self) -> str | None:
+        """From the owner's .github repository. Its words reach comments, so a private one serves no public one."""
+        name = shared_repository(self._name)
+        if name.casefold() == self._name.casefold():
+            return None
+        shared = Remote(self._identity, name, None, self._installation(), self._before_write)
+        text = shared.settings_file()
+        if text is None or shared._name.casefold() != name.casefold():  # renamed, so no longer the owner's .github
+            return None
+        return None if shared._is_private() and not self._is_private() else text
+
     def duplicate_originals(self, numbers: Iterable[int]) -> dict[int, int]:
         """For those closed as a duplicate of an issue in this repository, that issue's number."""
         return graphql.duplicate_originals(self._ask, numbers)
@@ -221,6 +232,9 @@ class Remote:
 
     def reopen(self, number: int) -> None:
         self._write(lambda repo: repo.get_issue(number).edit(state="open", state_reason="reopened"))
+
+    def _is_private(self) -> bool:
+        return bool(self._send(lambda requester: requester.look_up(self._path()))["private"])
 
     def _list_issues(self, query: Query) -> Listing:
         listing = self._get("/issues", {"state": "all", **query})
@@ -296,6 +310,11 @@ class Remote:
         except NotFound:
             raise NotFound(f"The GitHub App is not installed on {self._name!r}") from None
         return self._installation_id
+
+
+def shared_repository(name: str) -> str:
+    """Where the owner of that repository keeps settings for all of theirs."""
+    return f"{name.partition('/')[0]}/.github"
 
 
 def _lazy_comment(repo: Repository, comment_id: int) -> IssueComment:

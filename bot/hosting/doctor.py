@@ -12,7 +12,7 @@ from bot.clock import now
 from bot.errors import UserError
 from bot.github.client import GitHub
 from bot.github.errors import Forbidden, GitHubError, NotFound
-from bot.github.remote import SETTINGS_PATH
+from bot.github.remote import SETTINGS_PATH, shared_repository
 from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
@@ -176,6 +176,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     name = repository.name
     if service.has_credentials:
         yield _access(service, repository)
+        yield from _shared_settings(service, repository)
     if repository.switched_on_at is None:
         yield "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
     try:
@@ -202,3 +203,15 @@ def _access(service: Service, repository: Repository) -> Finding:
     except GitHubError as error:
         return "permissions", "problem", f"{error}. Give seenit access to {name}, or run `seenit forget {name}`."
     return "permissions", "ok", f"{name} and its settings can be read"
+
+
+def _shared_settings(service: Service, repository: Repository) -> Iterator[Finding]:
+    name, shared = repository.name, shared_repository(repository.name)
+    try:
+        if (text := service.mirror(repository).remote.shared_settings_file()) is not None:
+            parse_config(text)
+            yield "settings", "ok", f"{name} starts from the settings in {shared}"
+    except ConfigError as error:
+        yield "settings", "problem", f"{shared}: {SETTINGS_PATH}: {error}. `seenit config check` tests a file."
+    except GitHubError as error:
+        yield "settings", "note", f"{error}. To share settings with {name}, allow reading {SETTINGS_PATH} in {shared}."

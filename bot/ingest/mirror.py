@@ -4,21 +4,16 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import structlog
-
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
 from bot.github.remote import Remote
 from bot.github.roles import Role
-from bot.ingest import threads
-from bot.settings.repository import ConfigError, parse_config
-from bot.store import issues, jobs, repositories, roles
+from bot.ingest import settings_files, threads
+from bot.store import issues, roles
 from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue
 
 MOST_ROLES_ASKED = 30  # at one time, since anyone can add a name to a thread
-
-log = structlog.get_logger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,23 +71,4 @@ class Mirror:
 
     def refresh_settings(self) -> bool:
         """False if GitHub refuses to show the file. Only an absent file means the defaults: this one may say "off"."""
-        repository = self.repository
-        before, text, problem, is_readable = repository.config, repository.settings_text, None, True
-        try:
-            fetched = self.remote.settings_file() or ""
-            parse_config(fetched)
-            text = fetched
-        except ConfigError as error:
-            meanwhile = "seenit only obeys commands" if text is None else "the last good settings stay in force"
-            problem = f"{error}. Until it is mended, {meanwhile}."
-        except Forbidden as error:
-            problem, is_readable = f"{error}. seenit runs dry until it may read the file.", False
-        if (text, problem) != (repository.settings_text, repository.settings_error):
-            if problem:
-                log.warning("cannot use the settings file", repository=repository.name, problem=problem)
-            with self.database.write() as session:
-                repositories.change(session, repository, settings_text=text, settings_error=problem)
-                after = repository.config
-                if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
-                    jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
-        return is_readable
+        return settings_files.refresh(self.database, self.repository, self.remote)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Hashable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import regex
 import yaml
@@ -90,11 +90,22 @@ class _Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, data: object) -> object:
-        """Keys may be in any letter case, and a known key with no value keeps its default."""
+        """Keys may be in any letter case, and a known key with no value has its default."""
         if not isinstance(data, dict):
             return data
         tidy = {str(key).lower().replace("-", "_"): value for key, value in data.items()}
-        return {key: value for key, value in tidy.items() if value is not None or key not in cls.model_fields}
+        defaults = {key: field.default for key, field in cls.model_fields.items() if not field.is_required()}
+        return {key: defaults.get(key) if value is None else value for key, value in tidy.items()}
+
+    def over(self, base: Self) -> Self:
+        """`base`, with each key that this file gives in place of its own."""
+        given = {key: getattr(self, key) for key in self.model_fields_set}
+        inner = {key: value.over(getattr(base, key)) for key, value in given.items() if _has_keys(value)}
+        return base.model_copy(update=given | inner)
+
+
+def _has_keys(value: object) -> bool:
+    return isinstance(value, _Section) and bool(value.model_fields_set)
 
 
 class Ignore(_Section):

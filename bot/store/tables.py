@@ -51,7 +51,11 @@ Key = Annotated[int, mapped_column(primary_key=True)]
 Big = Annotated[int, mapped_column(BigInteger)]
 RepositoryId = Annotated[int, mapped_column(ForeignKey("repositories.id", ondelete="CASCADE"))]
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
-_parse_config = lru_cache(maxsize=64)(parse_config)
+
+
+@lru_cache(maxsize=64)
+def _config(own: str, shared: str) -> Config:
+    return parse_config(own).over(parse_config(shared))
 
 
 class Repository(Base):
@@ -73,6 +77,7 @@ class Repository(Base):
     trained_at: Mapped[datetime | None]
     model_id: Mapped[int | None]  # the model in use
     settings_text: Mapped[str | None]  # the last good .github/seenit.yml, which is empty if there is no such file
+    shared_settings_text: Mapped[str | None]  # the same, from its owner's .github repository
     settings_error: Mapped[str | None]
 
     @property
@@ -85,7 +90,7 @@ class Repository(Base):
         """The last good settings. A file that was never good may be trying to say "off", so it is not the defaults."""
         if self.settings_text is None and self.settings_error:
             return Config(mode="commands-only")
-        return _parse_config(self.settings_text or "")
+        return _config(self.settings_text or "", self.shared_settings_text or "")
 
 
 class _Post(Base):

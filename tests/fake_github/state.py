@@ -26,7 +26,7 @@ def user(login):
 class Repository:
     def __init__(self, name, installation_id=7):
         self.id, self.name, self.installation_id = next(_ids), name, installation_id
-        self.old_names, self.has_issues = set(), True
+        self.old_names, self.has_issues, self.private = set(), True, False
         self.issues, self.comments = {}, {}  # by number, and by id
         self.gone = {}  # number -> the status that it now answers with
         self.roles = {"maintainer": "admin", "writer": "write", "triager": "triage"}
@@ -43,7 +43,7 @@ class Repository:
 
     def json(self):
         names = {"full_name": self.name, "name": self.name.partition("/")[2]}
-        return {"id": self.id, **names, "private": False, "has_issues": self.has_issues}
+        return {"id": self.id, **names, "private": self.private, "has_issues": self.has_issues}
 
     def event(self, name, action, sender="someone", **parts):
         about = {"repository": self.json(), "installation": {"id": self.installation_id}, "sender": user(sender)}

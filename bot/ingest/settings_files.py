@@ -1,0 +1,67 @@
+"""Keeps the last good text of a repository's settings file, and of the one that its owner shares."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import structlog
+
+from bot.github.errors import Forbidden
+from bot.github.remote import Remote, shared_repository
+from bot.settings.repository import ConfigError, parse_config
+from bot.store import jobs, repositories
+from bot.store.database import Database
+from bot.store.tables import Repository
+
+_UNTIL_MENDED = "mode: commands-only"  # stands in for a shared file that was never good: it may be trying to say "off"
+
+log = structlog.get_logger(__name__)
+
+
+class _Reading(NamedTuple):
+    text: str | None  # the last good one
+    problem: str | None = None
+    is_readable: bool = True
+
+
+def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
+    """Whether GitHub shows the repository's own file."""
+    own, shared, before = _own(repository, remote), _shared(repository, remote), repository.config
+    problem = " ".join(filter(None, [own.problem, shared.problem])) or None
+    found = {"settings_text": own.text, "shared_settings_text": shared.text, "settings_error": problem}
+    if any(getattr(repository, column) != value for column, value in found.items()):
+        if problem:
+            log.warning("cannot use the settings file", repository=repository.name, problem=problem)
+        with database.write() as session:
+            repositories.change(session, repository, **found)
+            after = repository.config
+            if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
+                jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
+    return own.is_readable
+
+
+def _own(repository: Repository, remote: Remote) -> _Reading:
+    last = repository.settings_text
+    try:
+        return _checked(remote.settings_file, last)
+    except Forbidden as error:
+        return _Reading(last, f"{error}. seenit runs dry until it may read the file.", is_readable=False)
+
+
+def _shared(repository: Repository, remote: Remote) -> _Reading:
+    last = None if repository.shared_settings_text == _UNTIL_MENDED else repository.shared_settings_text
+    try:
+        text, problem, _ = _checked(remote.shared_settings_file, last)
+    except Forbidden:  # most owners share no file, so a refusal must not stop their repositories
+        return _Reading(repository.shared_settings_text)
+    where = f"In the file of {shared_repository(repository.name)}"
+    return _Reading(_UNTIL_MENDED if text is None else text, problem and f"{where}, {problem}")
+
+
+def _checked(fetch: Callable[[], str | None], last: str | None) -> _Reading:
+    text = fetch() or ""
+    try:
+        parse_config(text)
+    except ConfigError as error:
+        meanwhile = "seenit only obeys commands" if last is None else "the last good settings stay in force"
+        return _Reading(last, f"{error}. Until it is mended, {meanwhile}.")
+    return _Reading(text)
