@@ -21,7 +21,8 @@ _CommentPages = Iterator[Page[tuple[int, Comment]]]
 
 def masking_version() -> str:
     """Changes with the rules, since text that older rules masked may still hold a secret."""
-    return hashlib.sha256(Path(models.secrets.__file__).read_bytes()).hexdigest()
+    rules = sorted(Path(models.secrets.__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in rules)).hexdigest()
 
 
 class Masker:
