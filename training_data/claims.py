@@ -108,6 +108,7 @@ def _stance(before: str, after: str) -> Stance | None:
 
 
 def _weakened(stance: Stance | None, sentence: str) -> Stance | None:
+    """For "same as #12", which is one step less sure than "duplicate of #12" unless it comes with a closing."""
     if stance is Stance.SURE:
         return stance if re.search(_CLOSING, sentence, re.IGNORECASE) else Stance.LEANING
     return Stance.GUESSING if stance is Stance.LEANING else stance

@@ -52,9 +52,10 @@ def _end_of_marks(members: tuple[int, ...], originals: dict[int, set[int]]) -> i
     if ends := [number for number in members if number not in originals]:
         return ends[0]
     # Every member is marked, so following the marks must come round in a circle.
-    steps: dict[int, int] = {}
+    steps: dict[int, int] = {}  # how many marks were followed to reach each
     number = members[0]
     while number not in steps:
         steps[number] = len(steps)
         number = min(originals[number])
-    return min(list(steps)[steps[number] :])
+    circle = list(steps)[steps[number] :]
+    return min(circle)

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 
 MAX_DEPTH = 10  # below markdown-it's own limit, at which it skips the rest of the post
-MAX_UNCLOSED = 8
+MAX_UNCLOSED = 8  # searches for a closing mark that may fail in one post
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MAY_HAVE_BLOCKS = re.compile(r"```|~~~|\{\{\{|<!--|<(?i:pre)|\n(?:    | *(?:[>\t]|[-*+]\s|\d+[.)]\s))")
@@ -24,6 +24,7 @@ _OPENING = re.compile(
 )
 _OPENING_CHARACTER = re.compile("[<~`{]")  # far quicker to find
 _NOT_BEFORE_OPENING = re.compile(r"`|<!--|^[-*+\d.) ]*>")  # inline code, a comment, or a quote not yet entered
+# By the first two characters of the opening mark.
 _CLOSINGS = {"<!": r"-->(?!\s*<!--)", "{{": r"\}\}\}\s*$", "<p": r"(?i)(?:</code>)?</pre>"}
 _LANGUAGE = re.compile(r" ?([\w+#-]{0,20})(?: \w+=.*)?")
 _QUOTE_MARKS = re.compile(r"^\s*(?:> ?)+")
@@ -59,8 +60,9 @@ def read_markdown(body: str) -> tuple[Line, ...]:
     texts = source_lines(body)
     if not _MAY_HAVE_BLOCKS.search(f"\n{body}".replace("\r", "\n")):
         return tuple(map(Line, range(len(texts)), texts))
-    parts: dict[int, list[tuple[str, Markup, str]]] = {}
-    blocks, quoted = [(-1, False)] * len(texts), set[int]()
+    parts: dict[int, list[tuple[str, Markup, str]]] = {}  # by line: each part's text, markup and language
+    blocks = [(-1, False)] * len(texts)  # by line: where its top-level block starts, and whether that is a list
+    quoted: set[int] = set()
     for token in _PARSER.parse("\n".join(texts), {"parts": parts, "unclosed": 0}):
         first, stop = token.map or (0, 0)
         if not token.level:

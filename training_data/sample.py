@@ -30,10 +30,10 @@ def _sample() -> Any:
 def _issue(entry: dict[str, Any], today: datetime, comments_apart: timedelta = timedelta(days=1)) -> dict[str, Any]:
     number, filed = entry["number"], today - timedelta(days=entry.get("days_ago", 0))
     url = f"https://git.example.com/{REPOSITORY}/issues/{number}"
-    comments = [
-        _post(comment, post_id, filed + comments_apart * (post_id % 100), f"{url}#issuecomment-{post_id}")
-        for post_id, comment in enumerate(entry.get("comments", ()), number * 100 + 1)
-    ]
+    comments = []
+    for place, comment in enumerate(entry.get("comments", ()), 1):
+        post_id = number * 100 + place
+        comments.append(_post(comment, post_id, filed + comments_apart * place, f"{url}#issuecomment-{post_id}"))
     closed_at = filed + timedelta(days=len(comments)) if "closed" in entry else None
     return _post(entry, number, filed, url) | {
         "number": number,

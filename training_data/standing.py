@@ -80,8 +80,10 @@ def _was_closed_on(post: Post, issue: Issue) -> bool:
     delay = issue.closed_at - (post.advice_edited_at or post.created_at)
     if post.author == issue.closed_by or (may_vouch(post) and not issue.closed_by):
         return delay >= -SAME_ACTION and (delay <= CLOSING_WINDOW or has_duplicate_status(issue))
-    if delay < timedelta(0) or has_duplicate_status(issue):
-        return delay >= timedelta(0)
+    if delay < timedelta(0):
+        return False
+    if has_duplicate_status(issue):
+        return True
     later = issue.comments[next(at for at, each in enumerate(issue.comments) if each is post) + 1 :]
     had_own_reason = any(comment.by_maintainer and comment.created_at <= issue.closed_at for comment in later)
     return not had_own_reason and delay <= SAME_ACTION
