@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,7 +27,8 @@ _NAME = re.compile(
 
 def differences(near: Neighbours, traits: Traits, rows: list[int], occasions: int) -> dict[str, Floats]:
     """`occasions`: how often unrelated issues have reported the report's error."""
-    own_names, own_keys = np.isin(near.text_keys, _name_keys(near.issue.title)), set(near.text_keys.tolist())
+    own_names = np.isin(near.text_keys, _name_keys(near.issue.title))
+    own_keys = set(near.text_keys.tolist())
     found = [
         {
             "name_missing": float(not near.holds[own_names, row].all()),
@@ -46,11 +48,11 @@ def _name_keys(title: str) -> list[int]:
 
 def _circumstances(near: Neighbours, traits: Traits, other: Entry) -> dict[str, float]:
     theirs = other.traits or NO_TRAITS
-    frames = [_frames(errors) for errors in (near.errors, other.errors)]
+    our_frames, their_frames = _frames(near.errors), _frames(other.errors)
     return {
         **{f"another_{kind}": conflict(kind, traits.particulars, theirs.particulars) for kind in KINDS},
-        "same_frames": bool(frames[0] & frames[1]),
-        "other_frames": all(frames) and not frames[0] & frames[1],
+        "same_frames": bool(our_frames & their_frames),
+        "other_frames": bool(our_frames and their_frames) and our_frames.isdisjoint(their_frames),
         "theirs_is_about_its_error": bool(theirs.topic),
         "unanswered": not bisect_left(other.comment_times, near.until) and not theirs.mentions_a_cure,
     }
@@ -69,5 +71,5 @@ def _behind_the_error(near: Neighbours, traits: Traits, row: int, occasions: int
     return {name: sign * is_shared for name, sign in signs.items()}
 
 
-def _frames(errors: list[Error] | tuple[Error, ...]) -> set[str]:
+def _frames(errors: Sequence[Error]) -> set[str]:
     return {frame for error in errors for frame in error.frames}

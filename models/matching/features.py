@@ -8,6 +8,7 @@ from bisect import bisect_left
 import numpy as np
 
 from models.matching import themes
+from models.matching.entries import Entry
 from models.matching.fields import HASH_BITS, HASH_MASK, Field
 from models.matching.index import TINY, Floats
 from models.matching.neighbours import SIMILARITIES, Neighbours
@@ -103,7 +104,7 @@ def _history(near: Neighbours) -> dict[str, Floats]:
     counts = [bisect_left(entry.comment_times, until) for entry in entries]
     active = np.array([e.comment_times[n - 1] if n else e.created for e, n in zip(entries, counts, strict=True)])
     is_closed = closed < until
-    was_marked = np.array([any(mark[0] == e.number and mark[2] < until for mark in e.marks) for e in entries], float)
+    was_marked = np.array([_was_marked(entry, until) for entry in entries], float)
     cited = [
         sum(time < until and other != issue.number for other, time in model.cited_by.get(entry.number, {}).items())
         for entry in entries
@@ -122,3 +123,7 @@ def _history(near: Neighbours) -> dict[str, Floats]:
         "times_cited": np.log1p(cited),
         "same_author": np.array([entry.author == issue.author != GHOST for entry in entries], float),
     }
+
+
+def _was_marked(entry: Entry, until: float) -> bool:
+    return any(duplicate == entry.number and at < until for duplicate, _, at in entry.marks)

@@ -18,6 +18,7 @@ from training_data.records import GHOST
 CROWD = 5  # a report is ordinary if even the neighbour at this rank is similar to it
 # The margin is also taken against this fixed score, or the lack of competitors on a small tracker would inflate it.
 RIVAL_SCORE = 2.0
+WIDEST_MARGIN = 4
 REGULARISATION = 0.01
 
 _PAIR_FEATURES = (
@@ -34,6 +35,7 @@ def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, flo
     """For the `chosen` neighbours, given by row with their scores. `cites`: the report links to other issues."""
     rows, scores = np.array(list(chosen), np.intp), np.array(list(chosen.values()))
     contenders = np.append(scores, RIVAL_SCORE)
+    # Row i holds every contender but neighbour i itself.
     others = np.where(np.eye(len(rows), len(contenders), dtype=np.bool_), -np.inf, contenders)
     rivals = np.logaddexp.reduce(others, axis=1)
     earlier_reports = bisect_left(near.model.filed_by.get(near.issue.author, []), near.issue.created_at.timestamp())
@@ -43,7 +45,7 @@ def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, flo
         "own_text_length": math.log1p(near.overlap.lengths[Field.TEXT] / near.model.reports.unseen_idf_),
         "own_title_length": math.log1p(near.overlap.lengths[Field.TITLE] / near.model.reports.unseen_idf_),
         "own_error": float(near.has_specific_error),
-        "earlier_reports": math.log1p(earlier_reports * (near.issue.author != GHOST)),
+        "earlier_reports": 0.0 if near.issue.author == GHOST else math.log1p(earlier_reports),
         "intercept": 1.0,
         "cites_others": float(cites),
         "text_crowd": _nth_largest(pair["text"]),
@@ -51,7 +53,7 @@ def features_of(near: Neighbours, pair: dict[str, Floats], chosen: dict[int, flo
     }
     return {
         "score": scores,
-        "margin": np.minimum(scores - rivals, 4),
+        "margin": np.minimum(scores - rivals, WIDEST_MARGIN),
         "one_is_nearly_empty": np.exp(-shorter),
         "rare_shared_besides_the_error": (pair["same_error"] * pair["rare_shared"])[rows],
         "titles_covered": np.minimum(pair["title_covered"], pair["their_title_covered"])[rows],

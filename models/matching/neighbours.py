@@ -17,10 +17,11 @@ from models.matching.model import LARGE_TRACKER, Model
 from training_data.records import Issue
 
 NEIGHBOURS = 100
+NEIGHBOURS_TO_FILTER = 2000  # when a repository's settings rule some issues out
 NEAREST_COMMENTS = 400
 FAINT = 0.04  # a comment that is no more similar than this is ignored
 COMMON_IN_COMMENTS_IDF = 1 + math.log(30)  # a term that one comment in thirty has
-NEAREST_ERRORS = 10
+NEAREST_ERRORS = 10  # the neighbours whose errors are looked for in the report's own text
 
 SIMILARITIES = [*(field.name.lower() for field in Field), "comment_text", "comment_errors"]
 # The weight of each similarity in choosing the neighbours that the ranker gets to see.
@@ -69,9 +70,21 @@ def find_neighbours(
     shared = [shared_with(entry.errors) for entry in entries]
     frequencies = np.sum([part[:, rows].toarray() for part in overlap.parts], axis=0)
     in_text = overlap.keys >> HASH_BITS == Field.TEXT
-    text = overlap.keys[in_text], overlap.idf[in_text] / model.reports.unseen_idf_, frequencies[in_text] > 0
     return Neighbours(
-        issue, model, until, errors, query, overlap, rows, entries, shared, similarities, frequencies, *text
+        issue=issue,
+        model=model,
+        until=until,
+        errors=errors,
+        terms=query,
+        overlap=overlap,
+        rows=rows,
+        entries=entries,
+        shared_errors=shared,
+        similarities=similarities,
+        frequencies=frequencies,
+        text_keys=overlap.keys[in_text],
+        rarity=overlap.idf[in_text] / model.reports.unseen_idf_,
+        holds=frequencies[in_text] > 0,
     )
 
 
@@ -98,6 +111,6 @@ def _nearest(
     closeness = (similarities @ _FIRST_PASS) * eligible
     if is_allowed is None:
         return model.reports.nearest(closeness, NEIGHBOURS)
-    wider = model.reports.nearest(closeness, 20 * NEIGHBOURS)
+    wider = model.reports.nearest(closeness, NEIGHBOURS_TO_FILTER)
     allowed = [is_allowed(model.entries[number]) for number in numbers[wider].tolist()]
     return wider[np.array(allowed, np.bool_)][:NEIGHBOURS]

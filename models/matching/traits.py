@@ -35,30 +35,37 @@ _SETTING = re.compile(r"\s*[\"{}\[\]]|\s*[\w.-]+: ")
 
 def traits_of(title: str, body: str, errors: Sequence[Error], terms: Counts) -> Traits:
     lines = read_markdown(clip(body))
-    has_error = bool(errors) and errors[0].specific
-    if has_error:
-        named = [each for each in _SYMBOL.findall(errors[0].text) if each.lower() in errors[0].root]
-    else:
-        prose = "\n".join([title, *(line.text for line in lines if line.markup is Markup.TEXT)])
-        named = (
-            _SYMBOL.findall(prose[:DESCRIPTION_CHARACTERS]) if _TROUBLE.search(prose, 0, DESCRIPTION_CHARACTERS) else []
-        )
-    symbols = list(dict.fromkeys(each for each in named if not _EXCEPTION_NAME.search(each)))[:MAX_SYMBOLS]
-    pasted = (line.text for line in lines if line.markup is not Markup.TEXT and not _SETTING.match(line.text))
-    # Code that starts at the margin: a traceback or a compiler indents the lines that it quotes.
-    has_code = (
-        has_error and sum(bool(SOURCE_CODE.match(text[:200]) and text[0].isalpha()) for text in pasted) >= CODE_LINES
+    error = errors[0] if errors and errors[0].specific else None
+    is_about_it = error is not None and (_title_names(error, title) or not _carries_on(lines, error))
+    return Traits(
+        topic=topic_of(terms) if is_about_it else [],  # kept to compare reports that are about their error
+        has_code=error is not None and _has_code(lines, error),
+        symbols=_symbols(title, lines, error),
+        mentions_a_cure=bool(_CURE.search(clip(body))),
+        particulars=particulars_of(title, body, errors),
     )
-    # A trace that gives no frames to compare runs through code that is just as unknown.
-    has_code |= has_error and not errors[0].frames and any(_TRACE.search(line.text) for line in lines)
-    # The topic is kept to compare reports that are about their error.
-    is_about_it = has_error and (_names(title, errors[0]) or not _carries_on(lines, errors[0]))
-    topic, particulars = topic_of(terms) if is_about_it else [], particulars_of(title, body, errors)
-    return Traits(topic, has_code, symbols, bool(_CURE.search(clip(body))), particulars)
 
 
 def topic_of(terms: Counts) -> list[int]:
     return list(terms.keys[terms.keys >> HASH_BITS == Field.LEAD].tolist())
+
+
+def _symbols(title: str, lines: Sequence[Line], error: Error | None) -> list[str]:
+    if error:
+        named = [each for each in _SYMBOL.findall(error.text) if each.lower() in error.root]
+    else:
+        prose = "\n".join([title, *(line.text for line in lines if line.markup is Markup.TEXT)])
+        description = prose[:DESCRIPTION_CHARACTERS]
+        named = _SYMBOL.findall(description) if _TROUBLE.search(description) else []
+    return list(dict.fromkeys(each for each in named if not _EXCEPTION_NAME.search(each)))[:MAX_SYMBOLS]
+
+
+def _has_code(lines: Sequence[Line], error: Error) -> bool:
+    pasted = (line.text for line in lines if line.markup is not Markup.TEXT and not _SETTING.match(line.text))
+    # Code that starts at the margin: a traceback or a compiler indents the lines that it quotes.
+    code = [text for text in pasted if SOURCE_CODE.match(text[:200]) and text[0].isalpha()]
+    # A trace that gives no frames to compare runs through code that is just as unknown.
+    return len(code) >= CODE_LINES or (not error.frames and any(_TRACE.search(line.text) for line in lines))
 
 
 def _carries_on(lines: Sequence[Line], error: Error) -> bool:
@@ -69,5 +76,5 @@ def _carries_on(lines: Sequence[Line], error: Error) -> bool:
     return bool(places) and sum(not _TROUBLE.search(text) for text in logged[places[-1] + 1 :]) >= CARRIED_ON_LINES
 
 
-def _names(title: str, error: Error) -> bool:
+def _title_names(error: Error, title: str) -> bool:
     return len(set(terms_of(title[:LONGEST_TITLE])) & set(terms_of(error.root))) >= NAMING_TERMS
