@@ -74,7 +74,9 @@ def for_each(items: Iterable[T], do: Callable[[T], object], *, ahead: Callable[[
 def _recorded(work: Callable[[T], object], item: T) -> Results:
     results: Results = {}
     token = _is_recording.set(True)
-    with knowing(results):
-        work(item)
-    _is_recording.reset(token)
+    try:
+        with knowing(results):
+            work(item)
+    finally:
+        _is_recording.reset(token)
     return results

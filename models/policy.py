@@ -49,7 +49,9 @@ class Rulings:
         aim = AIMS[eagerness]
         # As if some more had come out exactly as aimed, so that a few unlucky ones move it little.
         shortfall = aim - (self.confirmed + aim * ENOUGH_RULINGS) / (self.total + ENOUGH_RULINGS)
-        return round(min(shortfall, MOST_RAISED) if shortfall > 0 else MOST_LOWERED * shortfall / (1 - aim), 2)
+        if shortfall > 0:
+            return round(min(shortfall, MOST_RAISED), 2)
+        return round(MOST_LOWERED * shortfall / (1 - aim), 2)  # nobody can beat the aim by more than 1 - aim
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,7 +42,8 @@ def visible(text: str) -> str:
 
 def code_span(text: str) -> str:
     text = " ".join(visible(text).split("\n")).strip()
-    ticks, padding = _ticks(text, 1), " " * ("`" in text)
+    ticks = _ticks(text, 1)
+    padding = " " if "`" in text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
 
 

@@ -24,8 +24,9 @@ from training_data.records import Issue
 # Called once for each pass, so that a large tracker need not be held in memory.
 History = Callable[[], Iterable[Issue]]
 
-ENOUGH_CLOSED = 200
-HELD_OUT = 50
+ENOUGH_CLOSED = 200  # issues, to learn boilerplate and IDF from closed ones alone
+# Numbers of marked duplicates.
+HELD_OUT = 50  # the newest, which score a model and never teach it
 ENOUGH_TO_COMPARE = 20
 ENOUGH_TO_ADAPT = 100
 MOST_EXAMPLES = 800
@@ -68,7 +69,7 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     if spare is not None and replace(spare.reading, boilerplate=frozenset(), headings=frozenset()) == model.reading:
         model = spare
         model.weights = shipped_weights()
-    all_teach = sum(1 for _ in islice((each for each in history() if not each.is_open), ENOUGH_CLOSED)) < ENOUGH_CLOSED
+    all_teach = _few_are_closed(history())
     boilerplate = learn_boilerplate(issue for issue in history() if all_teach or not issue.is_open)
     model.count_terms_again(history(), boilerplate)
     model.fit_headings(history())
@@ -76,12 +77,18 @@ def build_index(history: History, policy: Policy = DEFAULT_POLICY, spare: Model 
     return model
 
 
+def _few_are_closed(issues: Iterable[Issue]) -> bool:
+    closed = (issue.number for issue in issues if not issue.is_open)
+    return len(list(islice(closed, ENOUGH_CLOSED))) < ENOUGH_CLOSED
+
+
 def train(
     history: History, threads: Threads, policy: Policy, corrections: Corrections, spare: Model | None = None
 ) -> tuple[Model, Figures]:
     """Builds the index, adapts the ranker where there are marks enough, and sets the thresholds."""
     model = build_index(history, policy, spare)
-    duplicates, groups, shipped = marked_duplicates(model, corrections), model.groups(corrections), model.weights
+    shipped = model.weights
+    duplicates, groups = marked_duplicates(model, corrections), model.groups(corrections)
     held_out = examples(model, duplicates[-HELD_OUT:], threads, groups)
     teaching = duplicates[:-HELD_OUT][-MOST_EXAMPLES:]
     if len(teaching) >= ENOUGH_TO_ADAPT:
@@ -101,7 +108,8 @@ def retrain(
     if current is None:
         return Retrained(*train(history, threads, policy, corrections), True, "it is the first model")
     newest, groups = marked_duplicates(current, corrections)[-HELD_OUT:], current.groups(corrections)
-    before, marks = _found(examples(current, newest, threads, groups), current.weights), set(current.marks(corrections))
+    before = _found(examples(current, newest, threads, groups), current.weights)
+    marks = set(current.marks(corrections))
     model, figures = train(history, threads, policy, corrections, spare=current)
     if len(newest) < ENOUGH_TO_COMPARE:
         return Retrained(model, figures, True, "there are too few marked duplicates to compare it with the last")
@@ -135,9 +143,9 @@ def _found(held_out: Sequence[ranker.Example], weights: Weights) -> int:
 
 def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dict[str, float]:
     """Replays the newest issues, since the same confidence is common on one tracker and rare on another."""
-    shipped = dict(model.weights.thresholds)
+    thresholds = dict(model.weights.thresholds)
     if len(model) < LARGE_TRACKER:
-        return shipped
+        return thresholds
     by_age = sorted(model.entries.values(), key=lambda entry: entry.filing_order)
     newest = by_age[-min(CALIBRATION_ISSUES, len(model) // 2) :]
     issues = list(map(as_filed, filter(None, (threads(entry.number) for entry in newest))))
@@ -148,7 +156,7 @@ def _thresholds(model: Model, threads: Threads, corrections: Corrections) -> dic
 
     confidences = list(spread(confidence_at_the_time, issues))
     for eagerness, (fewest, most) in AIMED_RATES.items():
-        usual = shipped[eagerness]
+        usual = thresholds[eagerness]
         wanted = np.clip(usual, *np.quantile(confidences, [1 - most, 1 - fewest]))
-        shipped[eagerness] = round(float(np.clip(wanted, usual - MOST_LOWERING, usual + MOST_RAISING)), 4)
-    return shipped
+        thresholds[eagerness] = round(float(np.clip(wanted, usual - MOST_LOWERING, usual + MOST_RAISING)), 4)
+    return thresholds

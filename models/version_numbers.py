@@ -51,7 +51,12 @@ def most_exact(versions: list[str]) -> str | None:
     builds = {version: build for version in versions if (build := parse_build(version))}
     if not builds:
         return None
-    exact = max(builds, key=lambda version: (len(builds[version].version.release), builds[version][1:], len(version)))
+
+    def exactness(version: str) -> tuple[int, bool, bool, int]:
+        build = builds[version]
+        return len(build.version.release), build.is_snapshot, build.is_past_tag, len(version)
+
+    exact = max(builds, key=exactness)
     return exact if all(_abbreviates(build, builds[exact]) for build in builds.values()) else None
 
 
@@ -77,5 +82,6 @@ def _abbreviates(short: Build, exact: Build) -> bool:
 
 
 def _is_contraction(short: str, full: str) -> bool:
-    letters = iter(full)
+    """Whether it is `full` with some inner letters left out."""
+    letters = iter(full)  # each search goes on from the last, so they must come in order
     return len(short) >= 4 and short[0] == full[0] and short[-3:] == full[-3:] and all(c in letters for c in short)
