@@ -177,7 +177,11 @@ class Problems:
         return next((entry for test in tests for entry in unmarked if test(entry)), oldest_open or oldest)
 
     def _outliving(self, lead: Lead, reports: Reports) -> list[Entry]:
-        later = (entry for entry in reports if lead.fix and lead.fix.version and entry.created > lead.entry.closed)
+        if not (lead.fix and lead.fix.version):
+            return []
+        # An imported issue can be dated as closed before it was filed, and must not outlive itself.
+        fixed_at = max(lead.entry.closed, lead.entry.created)
+        later = (entry for entry in reports if entry.created > fixed_at)
         return [entry for entry in later if has_the_fix(self._offers.version_of(entry), lead.fix)]
 
     def _checked(self, entry: Entry) -> list[Workaround]:

@@ -117,6 +117,12 @@ def test_a_regression_leads_only_reports_that_have_the_fix(version, lead, outliv
     assert (match.number, match.regression_of) == (lead, outlived)
 
 
+def test_an_issue_closed_before_it_was_filed_does_not_outlive_its_own_fix():
+    imported = replace(fixed(101, 100), body=report(101, version="2.1.0").body)
+    [match] = verdict_for(report(110, version="2.1.1"), imported).listed
+    assert (match.number, match.regression_of) == (101, None)
+
+
 FORM = "### What went wrong\nA clear account of the fault.\n\n### Logs\n_No response_\n\n- [x] I have read the manual"
 TASK = "The module {0} still calls the old client. Move {0} over, then delete its shim and update the changelog."
 
