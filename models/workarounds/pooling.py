@@ -12,7 +12,7 @@ from models.workarounds.classifier import Weights
 from models.workarounds.outside_code import search_words
 from models.workarounds.precedent import is_in_use
 from models.workarounds.references import stands_alone
-from models.workarounds.replies import Suggestion, runs_of_words
+from models.workarounds.replies import Suggestion, run_length_for, runs_of_words
 from models.workarounds.safety import is_hidden
 from models.workarounds.suggestions import read_thread
 from models.workarounds.trimming import trim, whole
@@ -97,5 +97,6 @@ def _pinned_passage(pin: Pin, suggestion: Suggestion) -> str:
 
 
 def _repeats(text: str, earlier: str) -> bool:
-    ours, theirs = runs_of_words([text]), runs_of_words([earlier])
+    length = run_length_for(text)
+    ours, theirs = runs_of_words([text], length), runs_of_words([earlier], length)
     return len(ours & theirs) > SAME_ADVICE * len(ours)

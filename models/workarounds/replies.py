@@ -99,9 +99,14 @@ def stance_of(posted: ThreadPost) -> Stance | None:
     return Stance.THANKS if any(map(_THANKS.search, said)) else None
 
 
-def runs_of_words(lines: Iterable[str]) -> set[tuple[str, ...]]:
+def runs_of_words(lines: Iterable[str], length: int = RUN_OF_WORDS) -> set[tuple[str, ...]]:
     words = _WORD.findall(" ".join(lines).lower())
-    return set(zip(*(words[start:] for start in range(RUN_OF_WORDS)), strict=False))
+    return set(zip(*(words[start:] for start in range(length)), strict=False))
+
+
+def run_length_for(text: str) -> int:
+    """A text too short for a whole run is one run, or it could never be found in another."""
+    return min(len(_WORD.findall(text)), RUN_OF_WORDS)
 
 
 class Addresses:

@@ -1,6 +1,6 @@
 import pytest
 
-from models.workarounds import find_workarounds
+from models.workarounds import find_workarounds, pool_workarounds
 from models.workarounds.edits import keeps_the_advice
 from tests.support import make_comment, make_issue
 
@@ -33,6 +33,16 @@ def test_a_warning_is_about_the_suggestion_that_it_names():
     other = "Downgrading to 2.8.1 fixed it for me."
     said = [(ADVICE, "ann"), (other, "bob"), ("@ann do not do that.", "maintainer")]
     assert [each.text for each in find_workarounds(make_issue(1, comments=[make_comment(*c) for c in said]))] == [other]
+
+
+@pytest.mark.parametrize("advice", [ADVICE, "Try `--no-sandbox`"])
+def test_repeated_advice_is_quoted_once_and_never_after_a_warning(advice):
+    def quoted(*replies):
+        first = make_issue(1, comments=[make_comment(advice, "ann"), *replies])
+        return [each.text for each in pool_workarounds([first, make_issue(2, comments=[make_comment(advice, "bob")])])]
+
+    assert quoted() == [advice]
+    assert quoted(make_comment("Do not do that.", "maintainer")) == []
 
 
 @pytest.mark.parametrize(
