@@ -61,7 +61,7 @@ def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
     is_next = all(each.by_maintainer or (each.author == issue.author and not is_risky(each)) for each in below)
     is_about_quote = is_next and (objection.is_grave or "workaround" in below[-1].body.lower())
     for number, quoted_id, text in quotes_in(answer.posted_body):
-        if objection.names(below[-1], re.sub(r"(?m)^> ?", "", text)) or (is_about_quote and objection.points_back):
+        if objection.is_about(below[-1], re.sub(r"(?m)^> ?", "", text)) or (is_about_quote and objection.points_back):
             _ban(mirror, number, quoted_id, below[-1].author)
 
 

@@ -73,6 +73,10 @@ class Address:
     path: str  # with the query and the fragment
 
     @property
+    def whole(self) -> str:
+        return self.host + self.path
+
+    @property
     def is_local(self) -> bool:
         with suppress(ValueError):
             return not ip_address(self.host.strip("[]")).is_global and not self.host.startswith(_DOCUMENTATION_RANGES)
@@ -83,10 +87,10 @@ class Address:
         return inside is not None and not _PLANTED.search(inside)
 
     def name(self, issue_url: str) -> str:
-        publisher = _PUBLISHER.match(self.host + self.path)
+        publisher = _PUBLISHER.match(self.whole)
         # What was planted is named in full, so that trust in one file does not spread to the next.
         if self._inside(issue_url) is not None or (publisher and re.search(r"/\.\.|[{\[]", self.path)):
-            return self.host + self.path
+            return self.whole
         return publisher[0].removesuffix(".git") if publisher else self.host
 
     def _inside(self, issue_url: str) -> str | None:
@@ -96,8 +100,8 @@ class Address:
         if host == "github.com":
             roots += [f"{owner}.github.io", *(f"{mirror}/{owner}/{repository}" for mirror in _GITHUB_MIRRORS)]
         for root in roots:
-            rest = (self.host + self.path).removeprefix(root)
-            if (self.host + self.path).startswith(root) and re.match(r"(?:\.git)?(?:$|[/#?@:])", rest):
+            rest = self.whole.removeprefix(root)
+            if self.whole.startswith(root) and re.match(r"(?:\.git)?(?:$|[/#?@:])", rest):
                 return rest.removeprefix(".git")
         return None
 
@@ -117,9 +121,9 @@ def addresses_in(text: str) -> Iterator[Address]:
             written = found["full"] or found["bare"]
             if (found["scheme"] or "").lower() == "git@":
                 written = written.replace(":", "/", 1)
+            is_only_a_value = _SETTING.search(before) and not (_FETCHES.search(before) or _SOURCE.search(before))
             # A browser ends the host at a backslash, and other programs do not.
             for address in {_parse(written), _parse(written.replace("\\", "/"))}:
-                is_only_a_value = _SETTING.search(before) and not (_FETCHES.search(before) or _SOURCE.search(before))
                 if not (is_only_a_value and _is_placeholder(address)):
                     yield address
 

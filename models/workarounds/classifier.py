@@ -30,7 +30,7 @@ Weights = Mapping[str, float]
 class Rating:
     log_odds: float
     sentence_scores: list[float]
-    post_score: float = 0.0
+    post_score: float
 
 
 @cache

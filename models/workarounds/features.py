@@ -1,4 +1,10 @@
-"""What the model sees: features of each sentence, of a post's place in its thread, and of a trimmed quote."""
+"""What the model sees: features of each sentence, of a post's place in its thread, and of a trimmed quote.
+
+A feature's first character says what sort it is, and `fitting.SPREADS` gives each sort its prior:
+
+    !  a shape of sentence    ~  a form, or a size     :  a cue, or two in order    #  a pair of words, hashed
+    @  of the post            =  of the quote          +  a word in the quote       anything else is a word
+"""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -27,20 +33,8 @@ _WISH = re.compile(
     r"|^\W*(?:add|allow|support|implement|make|provide|remove|rename|consider|improve)\b|\bshould\b",
     re.IGNORECASE,
 )
-# Those that are words of no other widely written language.
-_ENGLISH = (STOP_WORDS | {"not", "try", "use", "run"}) - {
-    "a",
-    "as",
-    "do",
-    "me",
-    "in",
-    "so",
-    "on",
-    "an",
-    "am",
-    "was",
-    "i",
-}
+_ALSO_IN_OTHER_LANGUAGES = {"a", "as", "do", "me", "in", "so", "on", "an", "am", "was", "i"}
+_ONLY_ENGLISH = (STOP_WORDS | {"not", "try", "use", "run"}) - _ALSO_IN_OTHER_LANGUAGES
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +62,12 @@ def sentence_features(content: PostText, index: int) -> set[str]:
     sentence = content.sentences[index]
     words = sentence.words[:MAX_WORDS]
     pairs = [f"{first} {second}" for first, second in pairwise(("^", *words))]
-    cues = list(dict.fromkeys(filter(None, map(CUES.get, pairs, map(CUES.get, words)))))
+    # A pair's cue wins over that of its last word: "please help" complains, and solves nothing.
+    cues = [CUES.get(pair) or CUES.get(word) for pair, word in zip(pairs, words, strict=True)]
     marks = [f"^{CUES.get(words[0], '')}"] if words else []
     if sentence.after_code:
         marks.append("after_block")
-    marks += cues
+    marks += dict.fromkeys(filter(None, cues))
     if sentence.before_code:
         marks.append("block")
     shapes = set(shapes_of(words))
@@ -153,4 +148,4 @@ def _stems(words: Iterable[str]) -> Iterable[str]:
 def _is_foreign(words: Sequence[str]) -> bool:
     plain = [word for word in words if not word.isupper() and word != "?"]
     is_long_enough = len(plain) >= MIN_FOREIGN_WORDS or not all(map(str.isascii, plain))
-    return is_long_enough and _ENGLISH.isdisjoint(plain)
+    return is_long_enough and _ONLY_ENGLISH.isdisjoint(plain)

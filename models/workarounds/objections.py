@@ -9,7 +9,7 @@ from models.safe_markdown import as_shown
 from models.workarounds.features import ThreadPost
 from models.workarounds.outside_code import OPAQUE, brought_in
 from models.workarounds.post_text import PostText, split_post
-from models.workarounds.replies import PLAUSIBLE, Addresses, Suggestion
+from models.workarounds.replies import PLAUSIBLE, EarlierSuggestions, Suggestion
 from models.workarounds.safety import caution_for
 from training_data.records import Comment, Post
 
@@ -58,7 +58,7 @@ class Objection(NamedTuple):
     points_back: bool  # it says "this" or the like, and not only a name
     code: list[str]
 
-    def names(self, warning: Post, advice: str) -> bool:
+    def is_about(self, warning: Post, advice: str) -> bool:
         """Whether it holds a package or address that the advice brings in, or code that the advice has."""
         said, brought = warning.body.casefold(), brought_in(as_shown(advice[:MAX_READ]), warning.url) - {OPAQUE}
         is_named = any(re.search(rf"(?<![\w-]){re.escape(name.casefold())}(?![\w-])", said) for name in brought)
@@ -66,7 +66,7 @@ class Objection(NamedTuple):
 
 
 def objection_in(post: Post, content: PostText | None = None) -> Objection | None:
-    """Whoever wrote it."""
+    """The post's gravest warning. Whether its author's word counts is for the caller to say."""
     if not _CUE.search(post.body.lower()):
         return None
     content, found = content or split_post(post.body), []
@@ -74,7 +74,8 @@ def objection_in(post: Post, content: PostText | None = None) -> Objection | Non
         said = " ".join(sentence.words)
         forbids, is_stated = _FORBIDS.search(said), "?" not in said
         grave = _GRAVE.search(said) if is_stated or forbids else None
-        if (match := forbids or grave or (is_stated and _DISAPPROVES.search(said))) and not _REASSURES.search(said):
+        match = forbids or grave or (_DISAPPROVES.search(said) if is_stated else None)
+        if match and not _REASSURES.search(said):
             code = _CODE_SPAN.findall(content.text, sentence.start, sentence.end)[:1] if "CODE" in match[0] else []
             points_back = not code and (not forbids or bool(grave or _POINTS_BACK.search(match[0])))
             found.append(Objection(bool(grave), bool(grave or forbids), points_back, code))
@@ -88,20 +89,21 @@ def is_risky(post: Post) -> bool:
 
 def objections(thread: Sequence[ThreadPost], suggestions: Mapping[int, Suggestion]) -> Iterator[tuple[str, datetime]]:
     """The URL of each post that a maintainer warned against, and when. `suggestions` is keyed by index."""
-    addresses, earlier = Addresses(), dict[int, Suggestion]()
+    earlier, by_index = EarlierSuggestions(), dict[int, Suggestion]()
     for index, posted in enumerate(thread):
         post = posted.post
         if index and post.by_maintainer and (objection := objection_in(post, posted.content)):
-            targets = [each.posted.post for each in earlier.values()][-MOST_TARGETS:]
-            targets = [each for each in targets if objection.names(post, each.body)]
+            latest = [each.posted.post for each in by_index.values()][-MOST_TARGETS:]
+            targets = [each for each in latest if objection.is_about(post, each.body)]
             if not targets and objection.points_back:
-                named = addresses.named_by(posted)
-                targets = [named.posted.post] if named else _post_above(objection, thread[: index + 1], earlier)
-            # A grave warning may repeat the command that it warns of, so it must not be quoted itself.
-            yield from ((each.url, post.created_at) for each in [*targets, *[post] * objection.is_grave])
+                named = earlier.named_by(posted)
+                targets = [named.posted.post] if named else _post_above(objection, thread[: index + 1], by_index)
+            if objection.is_grave:  # it may repeat the command that it warns of, so it must not be quoted itself
+                targets.append(post)
+            yield from ((each.url, post.created_at) for each in targets)
         elif own := suggestions.get(index):
-            addresses.add(own)
-            earlier[index] = own
+            earlier.add(own)
+            by_index[index] = own
 
 
 def _post_above(

@@ -110,9 +110,9 @@ def as_typed(shown: str) -> str:
 def opaque_kinds(shown: str) -> list[Opaque]:
     text = as_typed(shown)
     kinds = {kind for kind, pattern in _COMPILED.items() if pattern.search(text)}
-    piped = set(_piped_scripts(text))
-    # One caution about hidden text says enough.
-    kinds |= piped - {Opaque.RUNS_ITS_INPUT} if Opaque.RUNS_HIDDEN_TEXT in kinds else piped
+    kinds.update(_piped_scripts(text))
+    if Opaque.RUNS_HIDDEN_TEXT in kinds:  # one caution about it says enough
+        kinds.discard(Opaque.RUNS_ITS_INPUT)
     last_run = max((run.start() for run in _RUN.finditer(text)), default=-1)
     for fetch in _FETCH_COMMAND.finditer(text):
         addresses = list(addresses_in(fetch[0]))

@@ -27,7 +27,7 @@ _USES = [
 
 def brought_in(shown: str, issue_url: str) -> frozenset[str]:
     """The names of the packages, images and addresses in `as_shown` text that are not the project's own."""
-    found = _things(shown, issue_url)
+    found = _outside_names(shown, issue_url)
     kinds = opaque_kinds(shown)
     if kinds and not (kinds == [Opaque.RUNS_A_DOWNLOAD] and fetches_only_own_files(shown, issue_url)):
         found.add(OPAQUE)
@@ -43,7 +43,9 @@ def names(text: str, name: str) -> bool:
         return _has_address(text, name)
     spelling = _spelling(name)
     token = rf"`{spelling}`" if name.isalpha() else rf"{_STARTS}{spelling}{_ENDS}(?!/)"
-    return bool(re.search(token, text, re.IGNORECASE)) or any(name in _things(each, "") for each in _near(text, name))
+    if re.search(token, text, re.IGNORECASE):
+        return True
+    return any(name in _outside_names(each, "") for each in _near(text, name))
 
 
 def shows_in_use(log: str, name: str) -> bool:
@@ -60,7 +62,7 @@ def search_words(name: str) -> str:
     return "" if name == OPAQUE else " ".join(re.findall(r"\w+", name))
 
 
-def _things(text: str, issue_url: str) -> set[str]:
+def _outside_names(text: str, issue_url: str) -> set[str]:
     text = joined(text)
     _, owner, repository = project_of(issue_url)
     found = {each.name(issue_url) for each in addresses_in(text) if not (each.is_local or each.is_own(issue_url))}
@@ -83,9 +85,7 @@ def _has_address(text: str, name: str) -> bool:
     if "/" not in name and re.search(rf"{_STARTS}{re.escape(name)}{_ENDS}", text, re.IGNORECASE):
         return True
     return any(
-        name in (address.name(""), address.host + address.path)
-        for each in _near(text, name)
-        for address in addresses_in(each)
+        name in (address.name(""), address.whole) for each in _near(text, name) for address in addresses_in(each)
     )
 
 

@@ -56,6 +56,10 @@ _SHORT_OPTIONS = {"docker|podman|nerdctl": "epvuwmlh", "pip|uv": "rctC", "conda|
 # A variable could hold any name, so it counts as one.
 _NAME = re.compile(r"(?:@|\$[({]?)?\w[\w.+-]*(?:/[\w.+-]+)*")
 _NOT_A_NAME = re.compile(r"v?\d[\d.x]*(?:[-.]?(?:a|b|rc|dev|alpha|beta)[\d.]*)?")
+_REGISTRY = re.compile(r"^(?:npm|jsr|github|gitlab|ppa):|^docker\.io/(?:library/)?|^[\w-]+::")
+_STARTS_WITH_A_HOST = re.compile(r"[^/]*\.\w+/")
+# In widget@stranger/fork, the code comes from the second name.
+_ALIAS = re.compile(r"^@?[\w./-]+@(?=[\w-]+/)(?!refs/)")
 _PROSE_WORDS = """
     again after before all always away both command does doesn't didn't either everything error fail failed fails
     failing finally first fix fixed fixes from helped helps inside instead latest locally manually new newer not now
@@ -87,7 +91,7 @@ _MENTIONS = [
     rf"\b(?:re)?install(?:ed|ing)? (?:the|my) {_SPEC} {_KIND}\b|\b{_KIND} (?:called|named) `?{_SPEC}",
     rf"(?<![\w-])install(?:ed|ing)? `{_SPEC}`|{_TAKE} `?{_SPEC}`? (?:from|via|with) `?(?:npm|pypi|pip|the aur|aur)\b",
 ]
-_MENTION = [re.compile(pattern, re.IGNORECASE) for pattern in _MENTIONS]
+_MENTION_PATTERNS = [re.compile(pattern, re.IGNORECASE) for pattern in _MENTIONS]
 # The project's own remote also serves what was pushed to any fork.
 _FETCHED_COMMIT = re.compile(r"\bgit (?:fetch|pull) \w+ ([0-9a-f]{40})\b")
 _PULL_REQUEST = re.compile(r"\bgh pr checkout #?(\d+)|\bpull/(\d+)/(?:head|merge)\b")
@@ -97,20 +101,27 @@ _COMMIT = re.compile(r"[@#](?:[0-9a-f]{7,40}|refs/pull/\d+/\w+)$")
 def packages_in(text: str) -> Iterator[str]:
     """Lower-case names without their versions. An address is left to `addresses_in`."""
     for spec in (*_arguments(text), *_mentions(text)):
-        spec = spec.lower().strip("\"'`(").rstrip(".,:!?)\"'`")
-        spec = re.sub(r"^(?:npm|jsr|github|gitlab|ppa):|^docker\.io/(?:library/)?|^[\w-]+::", "", spec)
-        # In widget@stranger/fork, the code comes from the second name.
-        spec = re.sub(r"^@?[\w./-]+@(?=[\w-]+/)(?!refs/)", "", spec) if not re.match(r"[^/]*\.\w+/", spec) else spec
-        name = _NAME.match(spec)
-        if name and "://" not in spec and not _NOT_A_NAME.fullmatch(name[0]):
-            yield name[0] + (commit[0] if "/" in name[0] and (commit := _COMMIT.search(spec)) else "")
+        if name := _name_in(spec):
+            yield name
     for checkout in _PULL_REQUEST.finditer(text):
         yield f"pull/{checkout[1] or checkout[2]}"
     yield from _FETCHED_COMMIT.findall(text)
 
 
+def _name_in(spec: str) -> str | None:
+    spec = _REGISTRY.sub("", spec.lower().strip("\"'`(").rstrip(".,:!?)\"'`"))
+    if not _STARTS_WITH_A_HOST.match(spec):
+        spec = _ALIAS.sub("", spec)
+    name = _NAME.match(spec)
+    if not name or "://" in spec or _NOT_A_NAME.fullmatch(name[0]):
+        return None
+    # A commit may be any fork's, so it stays part of a repository's name.
+    commit = _COMMIT.search(spec) if "/" in name[0] else None
+    return name[0] + commit[0] if commit else name[0]
+
+
 def _mentions(text: str) -> Iterator[str]:
-    for pattern in _MENTION:
+    for pattern in _MENTION_PATTERNS:
         for found in pattern.finditer(text):
             spec = next(filter(None, found.groups()))
             if spec.lower() not in _ENGLISH:

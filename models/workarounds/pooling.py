@@ -50,24 +50,20 @@ def pool_workarounds(
         read = read_thread(issue, pins.keys(), weights)
         suggestions |= {each.posted.post.url: each for each in read.suggestions}
         warned_at.update(read.warned_at)
-        merits |= {} if issue.number in pins_only else read.merits
+        if issue.number not in pins_only:
+            merits.update(read.merits)
 
     def in_use(name: str, advice: Post) -> bool:
         return is_in_use(name, advice, chain(threads, mentioning(search_words(name))))
 
-    passages = [
-        *(
-            (suggestions[url], _pinned_passage(pin, suggestions[url]), pin)
-            for url, pin in pins.items()
-            if url in suggestions
-        ),
-        *((each, _passage(each), None) for each in _ranked(suggestions.values(), merits)),
-    ]
+    pinned = [(suggestions[url], pin) for url, pin in pins.items() if url in suggestions]
+    unpinned = [(each, None) for each in _ranked(suggestions.values(), merits)]
     # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
     taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
     found: dict[str, Workaround] = {}
-    for suggestion, text, pin in passages:
+    for suggestion, pin in (*pinned, *unpinned):
         post = suggestion.posted.post
+        text = _pinned_passage(pin, suggestion) if pin else _passage(suggestion)
         is_warned_of = post.url in warned_at and not (pin and pin.at > warned_at[post.url])
         if not text or is_hidden(post) or is_warned_of or post.url in corrections.banned or post.url in found:
             continue
@@ -76,7 +72,8 @@ def pool_workarounds(
         is_repeat = any(_repeats(text, other) for other in ([each.text for each in found.values()] if pin else taken))
         if not is_repeat and (workaround := vetted(suggestion, text, in_use, pinned=pin is not None)):
             found[post.url] = replace(workaround, lapsed=workaround.lapsed or post.url in corrections.ended_pins)
-            taken += [text] * (not workaround.unchecked)
+            if not workaround.unchecked:
+                taken.append(text)
     return list(found.values())
 
 

@@ -20,14 +20,21 @@ def is_in_use(name: str, advice: Post, threads: Iterable[Issue]) -> bool:
     for issue in threads:
         for post in (issue, *issue.comments):
             is_an_earlier_report = post.author == issue.author and post.created_at < advice.created_at
-            if not (post.by_maintainer or is_an_earlier_report) or not all(map(post.body.lower().__contains__, words)):
+            if not ((post.by_maintainer or is_an_earlier_report) and _has_all(post, words)):
                 continue
             if not post.by_maintainer:
                 is_shown = outside_code.shows_in_use("\n".join(split_post(post.body).only(Kind.CODE)), name)
-                reporters.update([person_of(post)] * (is_shown and still_stands(advice.created_at, post)))
+                if is_shown and still_stands(advice.created_at, post):
+                    reporters.add(person_of(post))
             # Under the advice, a maintainer may name it only to ask what it is. Nor do their quotes count.
             elif post.created_at < advice.created_at or advice not in (issue, *issue.comments):
                 content = split_post(post.body)
                 if outside_code.names("\n".join(content.only(Kind.PROSE, Kind.CODE)), name):
                     return not objection_in(post, content)
     return len(reporters - {person_of(advice)}) >= REPORTERS_NEEDED
+
+
+def _has_all(post: Post, words: list[str]) -> bool:
+    """A quick test that spares most posts from being parsed."""
+    body = post.body.lower()
+    return all(word in body for word in words)

@@ -2,6 +2,8 @@
 
 import re
 
+CUT_MARK = " […]"  # ends a passage that announces more than it holds
+
 _MEANS = (
     r"(?:work-? ?around|solution|fix|method|approach|option|suggestion|advice|instruction|step|command|snippet|script"
     r"|setting|trick|hack|tip|change|patch|code|line|flag|config)(?:e?s)?"
@@ -89,12 +91,14 @@ def stands_alone(passage: str) -> bool:
     """False if its remedy is somewhere else: in another post, or in a part of its own that is too long to quote."""
     if _OTHERS.search(passage) or (_SNIPPET.search(passage) and not _CODE_OR_LINK.search(passage)):
         return False
-    if _ANNOUNCES.search(last := _SENTENCE_END.split(bare := passage.removesuffix(" […]"))[-1]):
-        return is_concrete(bare.removesuffix(last))
+    unmarked = passage.removesuffix(CUT_MARK)
+    last_sentence = _SENTENCE_END.split(unmarked)[-1]
+    if _ANNOUNCES.search(last_sentence):
+        return is_concrete(unmarked.removesuffix(last_sentence))
     if is_concrete(_TRIED_ON.sub("", passage)):
         return True
     first_clause = _CLAUSE_END.split(_COURTESY.sub("", passage), maxsplit=1)[0]
-    is_cut_off = passage.rstrip(" […]").endswith(":")
+    is_cut_off = passage.rstrip(CUT_MARK).endswith(":")
     pointer = _ELSEWHERE.search(passage) or _PRONOUN.search(first_clause)
     return not is_cut_off and (not pointer or bool(_SPELT_OUT.match(passage, passage.find(pointer[0]))))
 

@@ -109,8 +109,8 @@ def run_length_for(text: str) -> int:
     return min(len(_WORD.findall(text)), RUN_OF_WORDS)
 
 
-class Addresses:
-    """The ways in which a reply can point at an earlier suggestion."""
+class EarlierSuggestions:
+    """Finds the one that a reply points at, by a permalink, a quote or a mention."""
 
     def __init__(self) -> None:
         self._by_run: dict[tuple[str, ...], Suggestion] = {}
@@ -132,11 +132,11 @@ class Addresses:
 
 def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestion]) -> None:
     """Records each reply with the suggestion that it is about. `suggestions` is keyed by index into `thread`."""
-    addresses = Addresses()
-    topic, topic_index = None, 0
+    earlier = EarlierSuggestions()
+    topic, topic_index = None, 0  # the suggestion that was last discussed, and where
     for index in range(min(suggestions, default=len(thread)), len(thread)):
         posted, own = thread[index], suggestions.get(index)
-        target = addresses.named_by(posted)
+        target = earlier.named_by(posted)
         stance = _stance_towards(target, posted) if target else None
         if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(posted):
             target, stance = topic, stance_of(posted) if _follows_on(posted, topic) else None
@@ -147,7 +147,7 @@ def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestio
                 target.upvotes += suggestions.pop(index).upvotes  # it only repeats the original
                 continue
         if own:
-            addresses.add(own)
+            earlier.add(own)
             if own.rating.log_odds >= PLAUSIBLE:
                 topic, topic_index = own, index
 

@@ -25,7 +25,8 @@ _PROBLEM = r"(?:it|this|(?:the|this|my) (?:issue|problem|error))"
 _MODAL = r"(?:can|could|need to|have to|should|want to)"
 _FAILS = r"(?:fail|crash|hang|freez|break|stop|throw)\w*"
 _BUILD = r"(?:VERSION|builds?|versions?|releases?|nightly|beta|binary|binaries|package|installer|image|edition)"
-_SHAPES = {
+# Reports of what helped.
+_CURES = {
     "doing it cures": rf"(?:^|\b{_LEAD_IN} ){_ACTING} .*\b{_CURED}\b",
     "did it and cured": rf"\b(?:i|we) (?:\w+ )?\w+ed .* (?:and|which) (?:\w+ ){{0,4}}{_CURED}\b",
     "cured by doing": rf"\b(?:(?:fix|avoid)(?:ed)?|(?:re)?solved?|around|work(?:ing)?) (?:\w+ ){{0,4}}by {_ACTING}",
@@ -38,6 +39,8 @@ _SHAPES = {
     "workaround is": rf"\b{_WORKAROUND} (?:\w+ ){{0,5}}(?:is|was|be) {_MEANS}|^(?:\w+ )?{_WORKAROUND}",
     "works around it": r"\b(?:work|get|got)(?:ed|ing|s)? ?around (?:\w+ ){0,3}(?:by|with|using|is|like)\b",
     "solution is": rf"\b(?:solution|fix|trick) (?:\w+ ){{0,3}}(?:is|was) {_MEANS}",
+}
+_UNTESTED_ADVICE = {
     "tells you to": rf"\b(?:you|youll|one) (?:\w+ ){{0,2}}(?:{_MODAL}|must) (?:\w+ )?{_ACT}\b",
     "commands": (
         rf"^(?:(?:just|please|or|then|so|instead|simply|now) )*(?!edit|update){_ACT} .*\b(?:CODE|VERSION|instead)"
@@ -58,6 +61,8 @@ _SHAPES = {
         rf"|\b(?:works|fine|no (?:such )?(?:problem|issue)s?) (?:with|in|on|using) (?:\w+ ){{0,3}}{_BUILD}\b"
     ),
     "had to": r"\b(?:i|we) (?:\w+ )?(?:had|needed|forgot) to \w+ \w",
+}
+_LOOK_ALIKES = {
     "no cure": rf"\b{_NOT} (?:\w+ ){{0,3}}(?:work|help|fix|solve|luck|effect|difference)",
     "would cure": r"\b(?:would|should|will|might|could|may) (?:\w+ ){0,2}(?:fix|solve|resolve|work|help|allow|avoid)\b",
     "wants workaround": (
@@ -79,12 +84,11 @@ _SHAPES = {
     "supposition": r"\b(?:would|will|might|we|our|ISSUE|pr|patch|commit)\b",
     "project's job": rf"\b(?:we|i) (?:\w+ )?(?:{_MODAL}|will|plan to|might)\b|^(?:ill|well|lets) ",
 }
-_PATTERNS = {name: re.compile(pattern) for name, pattern in _SHAPES.items()}
+_PATTERNS = {name: re.compile(pattern) for name, pattern in (_CURES | _UNTESTED_ADVICE | _LOOK_ALIKES).items()}
 _TRIGGER = re.compile(rf"^(?:\w+ ){{0,8}}(?:if|when|whenever) (?:you|i|we|one) .*\b(?:it|this) (?:\w+ )?{_FAILS}$")
-_NAMES = list(_SHAPES)
-# The table's order matters: first reports of what helped, then untested advice, then what only resembles it.
-CURES = frozenset(_NAMES[: _NAMES.index("tells you to")])
-ADVICE = frozenset(_NAMES[: _NAMES.index("no cure")])
+
+CURES = frozenset(_CURES)
+ADVICE = frozenset(_CURES | _UNTESTED_ADVICE)
 
 
 def shapes_of(words: tuple[str, ...]) -> Iterator[str]:

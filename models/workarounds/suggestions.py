@@ -17,11 +17,10 @@ from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import passage_span
 from training_data.records import Issue
 
-# In log-odds: what a quote needs by its words alone, what a post needs to have its replies counted, and what each
-# confirmation adds.
-ACTIONABLE = 0.0
-WORTH_FOLLOWING = -1.5
-PER_PERSON = 0.8
+# These four are in log-odds.
+ACTIONABLE = 0.0  # what a quote needs by its words alone
+WORTH_FOLLOWING = -1.5  # what a post needs to have its replies counted
+PER_PERSON = 0.8  # what each confirmation adds
 PER_DOUBLING_OF_UPVOTES = 0.15
 
 LONG_THREAD = 50  # comments
@@ -57,11 +56,7 @@ def _read(issue: Issue, pinned: Container[str], weights: Weights) -> ReadThread:
 
 
 def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Container[str]) -> dict[int, Suggestion]:
-    # Votes on a report say "me too", not "this helped".
-    every = [
-        Suggestion(p, rate(thread, at, weights), p.post.upvotes * (p.post is not p.issue))
-        for at, p in enumerate(thread)
-    ]
+    every = [Suggestion(each, rate(thread, at, weights), _upvotes_of(each)) for at, each in enumerate(thread)]
     suggestions = {
         index: each
         for index, each in enumerate(every)
@@ -69,6 +64,11 @@ def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Contain
     }
     count_replies(thread, suggestions)
     return suggestions | {index: each for index, each in enumerate(every) if each.posted.post.url in pinned}
+
+
+def _upvotes_of(posted: ThreadPost) -> int:
+    """Votes on a report say "me too", not "this helped"."""
+    return 0 if posted.post is posted.issue else posted.post.upvotes
 
 
 def _may_hold_one(posted: ThreadPost) -> bool:

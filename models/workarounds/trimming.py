@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 from models.workarounds.post_text import Kind, PostText, Sentence
-from models.workarounds.references import has_something_to_type, is_concrete, is_unfenced_code, looks_back
+from models.workarounds.references import CUT_MARK, has_something_to_type, is_concrete, is_unfenced_code, looks_back
 
 MAX_CHARACTERS = 1500
 MAX_LINES = 40
@@ -15,7 +15,6 @@ MAX_LINES = 40
 SHORT_PARAGRAPH = 350
 # A sentence that scores within this of the best one is part of the advice.
 SCORE_MARGIN = 2.0
-CUT_MARK = " […]"
 
 _LEADS_ON = re.compile(r"(?::|\b(?:to|with|try|run|add|use|following|below|like (?:this|so)|and|or|then))[*_ ]*$")
 _CONTINUES = re.compile(
@@ -44,6 +43,14 @@ class _Block:
     is_list: bool
     is_quotable: bool
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.text) <= SHORT_PARAGRAPH
+
+    @property
+    def leads_on(self) -> bool:
+        return not self.is_code and bool(_LEADS_ON.search(self.text[-20:]))
+
 
 def trim(content: PostText, scores: Sequence[float]) -> str:
     """The passage around the best of `content.sentences`, which `scores` rates. Empty if there is none."""
@@ -61,12 +68,13 @@ def passage_span(content: PostText, scores: Sequence[float]) -> tuple[int, int]:
     index = next((at for at, block in enumerate(blocks) if block.end > anchor.start and block.is_quotable), None)
     if index is None:
         return 0, 0
-    good = [s.start for s, score in zip(content.sentences, scores, strict=True) if score >= scores[best] - SCORE_MARGIN]
-    start, end = _within(content, blocks[index], best, good)
+    lowest = scores[best] - SCORE_MARGIN
+    good_starts = [each.start for each, score in zip(content.sentences, scores, strict=True) if score >= lowest]
+    start, end = _within(content, blocks[index], best, good_starts)
     if not _fits(content.text[start:end]):
         return 0, 0
     if end == blocks[index].end:
-        end = _extend_forward(content.text, start, blocks[index:], good)
+        end = _extend_forward(content.text, start, blocks[index:], good_starts)
     if start == blocks[index].start:
         start = _extend_back(content.text, end, blocks[: index + 1])
     return start, end
@@ -97,21 +105,22 @@ def _fits(text: str) -> bool:
     return len(text) <= MAX_CHARACTERS and text.count("\n") < MAX_LINES
 
 
-def _within(content: PostText, block: _Block, best: int, good: list[int]) -> tuple[int, int]:
+def _within(content: PostText, block: _Block, best: int, good_starts: list[int]) -> tuple[int, int]:
     """The part of the best sentence's own block to keep."""
     sentences = content.sentences
-    is_short = len(block.text) <= SHORT_PARAGRAPH or (block.is_list and _fits(block.text))
-    if is_short or (block.is_code and _fits(block.text)) or sentences[best].start < block.start:
+    is_kept_whole = block.is_short or ((block.is_list or block.is_code) and _fits(block.text))
+    if is_kept_whole or sentences[best].start < block.start:
         return block.start, block.end
     first = last = best
     while first and (before := sentences[first - 1]).start >= block.start:
-        is_needed = looks_back(content.text[sentences[first].start : sentences[first].end]) or _holds_any(before, good)
+        opening = content.text[sentences[first].start : sentences[first].end]
+        is_needed = looks_back(opening) or _holds_any(before, good_starts)
         if not is_needed or sentences[best].end - before.start > 2 * SHORT_PARAGRAPH:
             break
         first -= 1
     for following in sentences[best + 1 :]:
         adds_detail = following.before_code or has_something_to_type(content.text[following.start : following.end])
-        room = SHORT_PARAGRAPH * (2 if adds_detail or _holds_any(following, good) else 1)
+        room = SHORT_PARAGRAPH * (2 if adds_detail or _holds_any(following, good_starts) else 1)
         is_adjacent = following.start < block.end and following.start <= sentences[last].end + 2
         if not is_adjacent or following.end - sentences[first].start > room:
             break
@@ -123,22 +132,22 @@ def _holds_any(span: Sentence | _Block, offsets: list[int]) -> bool:
     return bisect_left(offsets, span.start) < bisect_left(offsets, span.end)
 
 
-def _extend_forward(text: str, start: int, blocks: list[_Block], good: list[int]) -> int:
+def _extend_forward(text: str, start: int, blocks: list[_Block], good_starts: list[int]) -> int:
     """Takes in the code and the further steps that follow `blocks[0]`."""
-    end = settled = blocks[0].end
+    end = settled = blocks[0].end  # a passage must not end on a block that announces another
     for index in range(1, len(blocks)):
         previous, block = blocks[index - 1], blocks[index]
-        is_announced = not previous.is_code and bool(_LEADS_ON.search(previous.text[-20:]))
-        is_step = len(block.text) <= SHORT_PARAGRAPH and (_CONTINUES.match(block.text) or _holds_any(block, good))
+        continues = block.is_short and bool(_CONTINUES.match(block.text) or _holds_any(block, good_starts))
         joins = bool(_JOINS.fullmatch(block.text))
-        is_step = is_step or joins or _is_warning(block) or bool(_LATER_STEP.match(block.text))
+        is_step = continues or joins or _is_warning(block) or bool(_LATER_STEP.match(block.text))
         # Advice in general terms is often spelt out in the next paragraph.
-        if index == 1 and len(block.text) <= SHORT_PARAGRAPH and not is_concrete(text[start:end]):
+        if index == 1 and block.is_short and not is_concrete(text[start:end]):
             is_step = is_step or has_something_to_type(block.text) or any(each.is_code for each in blocks[2:3])
-        if not (block.is_quotable and (block.is_code or is_announced or is_step) and _fits(text[start : block.end])):
+        is_needed = block.is_code or previous.leads_on or is_step
+        if not (is_needed and block.is_quotable and _fits(text[start : block.end])):
             break
         end = block.end
-        if block.is_code or not (joins or _LEADS_ON.search(block.text[-20:])):
+        if block.is_code or not (joins or block.leads_on):
             settled = end
     return settled
 
@@ -152,7 +161,7 @@ def _extend_back(text: str, end: int, blocks: list[_Block]) -> int:
         is_remark = previous.is_code and _is_introduced(blocks[index - 2 : index]) and not is_concrete(text[start:end])
         is_needed = block.is_code or block.is_list or is_remark or looks_back(block.text)
         is_needed = is_needed or _is_warning(previous) or bool(_LATER_STEP.match(block.text))
-        is_small = previous.is_code or len(previous.text) <= SHORT_PARAGRAPH
+        is_small = previous.is_code or previous.is_short
         if not (is_needed and is_small and previous.is_quotable and _fits(text[previous.start : end])):
             break
         start = previous.start
@@ -160,7 +169,7 @@ def _extend_back(text: str, end: int, blocks: list[_Block]) -> int:
 
 
 def _is_warning(block: _Block) -> bool:
-    return not block.is_code and len(block.text) <= SHORT_PARAGRAPH and bool(_WARNS.search(block.text))
+    return not block.is_code and block.is_short and bool(_WARNS.search(block.text))
 
 
 def _is_introduced(pair: list[_Block]) -> bool:
