@@ -205,10 +205,18 @@ class Model:
         self.changed.add(entry.number)
         self.filed_by[entry.author].remove(entry.created)
         self._marking.discard(entry.number)
-        for cited in (*entry.cites, *(original for _, original, _ in entry.marks)):
+        for cited in entry.cites:
             self.cited_by[cited].pop(entry.number, None)
+        for duplicate, original, _ in entry.marks:
+            # A mark in the original's thread counts as a citation by the duplicate, whose own thread may hold one too.
+            if not self._points_to(duplicate, original):
+                self.cited_by[original].pop(duplicate, None)
         if entry.errors:
             self.with_root[entry.errors[0].signature].remove(entry.number)
+
+    def _points_to(self, number: int, other: int) -> bool:
+        entry = self.entries.get(number)
+        return entry is not None and (other in entry.cites or any(mark[:2] == (number, other) for mark in entry.marks))
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
         digest, created = _digest_of(issue), issue.created_at.timestamp()

@@ -7,7 +7,7 @@ import pytest
 from models.matching.judging import judge
 from models.matching.storage import ModelFormatError, load_model, save_model
 from models.training import build_index
-from tests.support import invented_tracker, make_issue
+from tests.support import invented_tracker, make_comment, make_issue
 
 ISSUES = [*invented_tracker(30), make_issue(31, "Crash", "```\nKeyError: 'layout' is not a known template\n```")]
 
@@ -34,6 +34,17 @@ def test_a_loaded_model_is_the_same_and_goes_on_learning():
         model.update(issue)
         loaded.update(issue)
     assert answers(loaded) == answers(model)
+
+
+@pytest.mark.parametrize("duplicates_body", ["It hangs.", "It hangs, as in #41."])
+def test_a_mark_deleted_from_the_originals_thread_leaves_no_citation_behind(duplicates_body):
+    mark = make_comment("#42 is a duplicate of this.", "maintainer")
+    original = make_issue(41, "Export hangs on large files", comments=[mark])
+    model = build_index(lambda: [original, make_issue(42, "Large export hangs", duplicates_body)])
+    assert model.marks() == [(42, 41)]
+    model.update(replace(original, comments=()))
+    assert model.cited_by[41] == load_model(saved(model)).cited_by[41]
+    assert (42 in model.cited_by[41]) == ("#41" in duplicates_body)
 
 
 def test_a_feature_that_is_newer_than_a_stored_model_weighs_zero_in_it():
