@@ -44,17 +44,7 @@ def claims_of(text: str, issue_url: str) -> tuple[Claim, ...]:
 
 def find_marks(issue: Issue, read: ClaimReader = claims_of) -> list[Mark]:
     """The marks that count in this thread, oldest first. For those that did earlier, pass `history.as_of`."""
-    marks: dict[int, tuple[Mark, Post]] = {}
-    for post, claim in _claims(issue, read):
-        earlier = marks.get(claim.other)
-        if claim.stance is Stance.DENYING:
-            if earlier and _may_withdraw(post, earlier[1], issue):
-                del marks[claim.other]
-        elif (at := _takes_effect(claim, post, issue)) and (not earlier or earlier[0].by_reporter):
-            pair = (claim.other, issue.number) if claim.this_is_original else (issue.number, claim.other)
-            if backing := backing_of_claim(post, issue, about_another=claim.this_is_original):
-                marks[claim.other] = Mark(*pair, earlier[0].at if earlier else at, backing is Backing.REPORTER), post
-    found = [mark for mark, _ in marks.values()]
+    found = _written_marks(issue, read)
     if issue.closed_at and issue.duplicate_of and issue.duplicate_of != issue.number:
         pair = issue.number, issue.duplicate_of
         if not any((mark.duplicate, mark.original) == pair and not mark.by_reporter for mark in found):
@@ -62,14 +52,33 @@ def find_marks(issue: Issue, read: ClaimReader = claims_of) -> list[Mark]:
     if issue.is_open and issue.state_reason == "reopened":
         found = [mark for mark in found if mark.duplicate != issue.number]
     # A reporter gets one mark, so that they cannot tie two other issues together, and none beside the project's.
-    projects = [mark for mark in found if not mark.by_reporter]
-    own = [] if any(mark.duplicate == issue.number for mark in projects) else [m for m in found if m.by_reporter][-1:]
-    return sorted([*projects, *own], key=lambda mark: mark.at)
+    counted = [mark for mark in found if not mark.by_reporter]
+    if not any(mark.duplicate == issue.number for mark in counted):
+        counted += [mark for mark in found if mark.by_reporter][-1:]
+    return sorted(counted, key=lambda mark: mark.at)
+
+
+def _written_marks(issue: Issue, read: ClaimReader) -> list[Mark]:
+    """The claims that took effect, have someone behind them, and were not withdrawn."""
+    marks: dict[int, Mark] = {}  # by the other issue
+    written_in: dict[int, Post] = {}
+    for post, claim in _claims(issue, read):
+        earlier = marks.get(claim.other)
+        if claim.stance is Stance.DENYING:
+            if earlier and _may_withdraw(post, written_in[claim.other], issue):
+                del marks[claim.other]
+        elif (at := _takes_effect(claim, post, issue)) and (not earlier or earlier.by_reporter):
+            pair = (claim.other, issue.number) if claim.this_is_original else (issue.number, claim.other)
+            if backing := backing_of_claim(post, issue, about_another=claim.this_is_original):
+                marks[claim.other] = Mark(*pair, earlier.at if earlier else at, backing is Backing.REPORTER)
+                written_in[claim.other] = post
+    return list(marks.values())
 
 
 def claimants(issue: Issue) -> list[Post]:
     """The posts whose authors' roles decide which marks count."""
-    return [post for post, _ in _claims(issue)] + [issue] * bool(issue.duplicate_of)
+    posts = [post for post, _ in _claims(issue)]
+    return [*posts, issue] if issue.duplicate_of else posts
 
 
 def _claims(issue: Issue, read: ClaimReader = claims_of) -> Iterator[tuple[Post, Claim]]:

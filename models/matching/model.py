@@ -4,7 +4,7 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,12 @@ SMALL_TRACKER_DISCOUNT = 0.75
 BYTES_PER_ISSUE = 5000  # of memory, besides its terms
 
 
+class _KnownGroups(NamedTuple):
+    corrections: Corrections  # that they were built under
+    of_every_mark: Groups
+    vouched: Groups
+
+
 @dataclass
 class Model:
     reading: Reading = field(default_factory=Reading)
@@ -46,7 +52,7 @@ class Model:
         self.derived: dict[type, Any] = {}
         self.changed: set[int] = set()
         self._marking: set[int] = set()  # the issues whose threads hold marks
-        self._groups: tuple[Corrections, Groups, Groups] | None = None
+        self._groups: _KnownGroups | None = None
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -76,14 +82,14 @@ class Model:
         if old:
             self._unlink(old)
         self.link(entry)
+        old_marks = (old.marks, old.marked_by_reporter) if old else ([], False)
         # An issue that was cited before it arrived may be the original in someone's mark.
-        marked = (old.marks, old.marked_by_reporter) if old else ([], False)
         was_awaited = not old and (issue.number in self.cited_by or self._is_named_by_a_correction(issue.number))
-        if (entry.marks, entry.marked_by_reporter) != marked or was_awaited:
+        if (entry.marks, entry.marked_by_reporter) != old_marks or was_awaited:
             self._groups = None
 
     def _is_named_by_a_correction(self, number: int) -> bool:
-        return self._groups is not None and any(number in pair for pair in self._groups[0].marks)
+        return self._groups is not None and any(number in pair for pair in self._groups.corrections.marks)
 
     def remove(self, number: int) -> None:
         if entry := self.entries.get(number):
@@ -103,12 +109,15 @@ class Model:
                 self.reading.whole_thread(issue)
 
         def count(issue: Issue) -> None:
-            if entry := unseen.pop(issue.number, None):
-                terms, digest = self.reading.report_terms(issue, entry.errors), int(digests[entry.document])
-                if entry.traits and entry.traits.topic:
-                    entry.traits = entry.traits._replace(topic=topic_of(terms))
-                entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
-            if entry is None or digest != _digest_of(issue):
+            entry = unseen.pop(issue.number, None)
+            if entry is None:
+                self.update(issue)
+                return
+            terms, digest = self.reading.report_terms(issue, entry.errors), int(digests[entry.document])
+            if entry.traits and entry.traits.topic:
+                entry.traits = entry.traits._replace(topic=topic_of(terms))
+            entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
+            if digest != _digest_of(issue):
                 self.update(issue)
 
         for_each(issues, count, ahead=read_ahead)
@@ -138,10 +147,10 @@ class Model:
 
     def groups(self, corrections: Corrections = NO_CORRECTIONS, *, vouched: bool = False) -> Groups:
         """With `vouched`, without the marks that only a reporter stands behind."""
-        if self._groups is None or self._groups[0] != corrections:
+        if self._groups is None or self._groups.corrections != corrections:
             projects, reporters = self._marks_by_backing(corrections)
-            self._groups = corrections, Groups([*projects, *reporters]), Groups(projects)
-        return self._groups[2] if vouched else self._groups[1]
+            self._groups = _KnownGroups(corrections, Groups([*projects, *reporters]), Groups(projects))
+        return self._groups.vouched if vouched else self._groups.of_every_mark
 
     def mentioning(self, words: str, count: int) -> list[int]:
         """The issues whose reports or comments are most like a few words."""
@@ -192,7 +201,7 @@ class Model:
             return original.author == duplicate.author != GHOST or (duplicate.number in grouped and is_newer)
 
         own = (pair for pair, is_own in marks.items() if is_own)
-        return projects, [pair for pair in own if not takes_the_lead(*map(self.entries.__getitem__, pair))]
+        return projects, [pair for pair in own if not takes_the_lead(self.entries[pair[0]], self.entries[pair[1]])]
 
     def _forget(self, entry: Entry) -> None:
         for row in entry.comments:
