@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 # Opens every comment that seenit posts, so that it finds its own comments and never learns from them.
 OWN_COMMENT_PREFIX = "<!-- seenit:"
@@ -15,6 +16,8 @@ UNKNOWN = ""
 # The association that the store gives to someone whom GitHub shows as a stranger, but who has the triage role or more.
 HAS_ROLE = "HAS_ROLE"
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR", HAS_ROLE})
+
+ThreadKind = Literal["issue", "discussion"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +44,7 @@ class Post:
 class Comment(Post):
     id: int
     hidden: bool = False
+    reply_to: int | None = None  # in a discussion, the comment that it stands under
 
     @property
     def is_own(self) -> bool:
@@ -49,6 +53,8 @@ class Comment(Post):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Issue(Post):
+    """Or a discussion: a repository numbers the two together."""
+
     number: int
     title: str = ""
     id: int | None = None  # GitHub's own id, which some exports lack
@@ -64,6 +70,12 @@ class Issue(Post):
     fix_checked_at: datetime | None = None  # when GitHub was last asked for those three
     locked: bool = False
     labels: tuple[str, ...] = ()
+    kind: ThreadKind = "issue"
+    category: str | None = None  # this and the next four are a discussion's
+    category_slug: str | None = None
+    answer_id: int | None = None  # the comment that is accepted as its answer
+    accepted_at: datetime | None = None
+    accepted_by: str | None = None
     comments: tuple[Comment, ...] = ()  # oldest first, without seenit's own
 
     @property
@@ -73,3 +85,18 @@ class Issue(Post):
     @property
     def is_open(self) -> bool:
         return self.closed_at is None
+
+    @property
+    def is_discussion(self) -> bool:
+        return self.kind == "discussion"
+
+    @property
+    def accepted_answer(self) -> Comment | None:
+        if self.answer_id is None:
+            return None
+        return next((comment for comment in self.comments if comment.id == self.answer_id), None)
+
+    @property
+    def is_candidate(self) -> bool:
+        """Whether seenit may learn from it, and point to it."""
+        return not self.is_discussion or self.accepted_answer is not None

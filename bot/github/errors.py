@@ -54,5 +54,13 @@ class Unsupported(GitHubError):
     """This server lacks an optional part of the API."""
 
 
+class NoDiscussions(Unsupported):
+    """The credentials, the server or the repository do not allow reading discussions."""
+
+
+class DiscussionsOff(NoDiscussions):
+    pass
+
+
 class Rejected(GitHubError):
     """GitHub refuses the request as it stands, so sending it again won't help."""

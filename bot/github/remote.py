@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from github.Repository import Repository
 
 from bot.github import graphql
 from bot.github.auth import Identity
+from bot.github.discussions import Discussions
 from bot.github.errors import Forbidden, Gone, IsPullRequest, IssuesOff, Moved, NotFound, Unsupported
 from bot.github.paging import (
     ChangedItems,
@@ -66,6 +68,10 @@ class Remote:
     def app_name(self) -> str | None:
         """The App's login without its "[bot]". A token's owner may be a person, so a token has none."""
         return (self._identity.login or "").removesuffix("[bot]") if self._identity.credentials.is_app else None
+
+    @cached_property
+    def discussions(self) -> Discussions:
+        return Discussions(lambda: self._name, self._send_graphql, self._as_read)
 
     def info(self) -> RepositoryInfo:
         """Looks the repository up, and uses its present name from here on."""
@@ -225,9 +231,10 @@ class Remote:
         with suppress(NotFound):  # PyGithub's call leaves a label's slashes unescaped
             self._write_json("DELETE", f"/issues/{number}/labels/{quote(name, safe='')}", None)
 
-    def close_as_duplicate(self, number: int, original_id: int) -> None:
-        """`original_id` is GitHub's id, not the number. GitHub ignores the reason if the issue is closed already."""
-        change = {"state": "closed", "state_reason": "duplicate", "duplicate_issue_id": original_id}
+    def close_as_duplicate(self, number: int, original_id: int | None) -> None:
+        """`original_id` is an issue's id, not its number. GitHub ignores the reason if the issue is closed already."""
+        original = {"duplicate_issue_id": original_id} if original_id else {}
+        change = {"state": "closed", "state_reason": "duplicate", **original}
         self._write_json("PATCH", f"/issues/{number}", change)  # PyGithub's `edit` can't name the original
 
     def reopen(self, number: int) -> None:
@@ -259,6 +266,19 @@ class Remote:
             with suppress(NotFound, Forbidden):  # no GraphQL on this server, or none for these credentials
                 return self._send(lambda requester: graphql.query_repository(requester, self._name, query, variables))
         return None
+
+    def _send_graphql(self, query: str, variables: dict[str, object]) -> Any:
+        def send(requester: StrictRequester) -> Any:
+            if query.lstrip().startswith("mutation"):
+                self._before_write()
+            body = {"query": query, "variables": variables}
+            return requester.requestJsonAndCheck("POST", requester.graphql_url, input=body)[1]
+
+        return self._send(send)
+
+    def _as_read(self, discussion: Issue) -> Issue:
+        """For a subclass that masks."""
+        return discussion
 
     def _write_json(self, verb: str, route: str, body: Item | None) -> None:
         self._write(lambda repo: repo.requester.requestJsonAndCheck(verb, repo.url + route, input=body))

@@ -90,6 +90,9 @@ class _MaskedRemote(Remote):
     def comments(self, number: int) -> list[Comment]:
         return list(map(self.masker.comment, super().comments(number)))
 
+    def _as_read(self, discussion: Issue) -> Issue:
+        return replace(self.masker.issue(discussion), comments=tuple(map(self.masker.comment, discussion.comments)))
+
     def _masked_issues(self, pages: Iterator[Page[Issue]]) -> Iterator[Page[Issue]]:
         return (Page(list(map(self.masker.issue, page.items)), page.resume_from) for page in pages)
 

@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
+from bot.clock import now
+from bot.github.conversations import Conversation, InDiscussion, InIssue
+from bot.github.discussions import MOST_AT_ONCE
+from bot.github.errors import DiscussionsOff, Forbidden, Gone, IsPullRequest, Moved, NoDiscussions, NotFound
 from bot.github.remote import Remote
 from bot.github.roles import Role
 from bot.ingest import settings_files, threads
-from bot.store import issues, roles
+from bot.store import discussions, issues, roles
 from bot.store.database import Database
 from bot.store.tables import Repository
-from training_data.records import Issue
+from training_data.records import Issue, ThreadKind
 
 MOST_ROLES_ASKED = 30  # at one time, since anyone can add a name to a thread
 
@@ -23,6 +26,18 @@ class Mirror:
     remote: Remote
     note_commands: Callable[..., None]  # `commands.running.note_commands`, from a package above this one
 
+    @property
+    def reads_discussions(self) -> bool:
+        return self.remote.has_credentials and self.repository.config.read_discussions
+
+    def is_discussion(self, number: int) -> bool:
+        return bool(self.database.query(discussions.among, self.repository.id, [number]))
+
+    def conversation(self, number: int) -> Conversation:
+        if self.is_discussion(number):
+            return InDiscussion(self.remote.discussions, number, self._is_brand_new(number))
+        return InIssue(self.remote, number)
+
     def save(self, found: Sequence[Issue]) -> issues.Changes:
         return self.database.commit(threads.save, self.repository, found)
 
@@ -33,10 +48,13 @@ class Mirror:
         return [replace(issue, duplicate_of=originals.get(issue.number)) for issue in found]
 
     def delete_issue(self, number: int) -> None:
-        self.database.commit(threads.delete_issue, self.repository, number)
+        kind: ThreadKind = "discussion" if self.is_discussion(number) else "issue"
+        self.database.commit(threads.delete_issue, self.repository, number, kind)
 
     def refresh_issue(self, number: int) -> bool:
         """Whether the store had to change."""
+        if self.is_discussion(number):
+            return self.refresh_discussions([number])
         try:
             return bool(self.save([self.remote.issue(number)]).touched)
         except (Gone, Moved, IsPullRequest):
@@ -47,11 +65,49 @@ class Mirror:
 
     def refresh_comments(self, number: int) -> bool:
         """Hiding and voting send no webhook, so this is how they become known."""
+        if self.is_discussion(number):
+            return self.refresh_discussions([number])
         with suppress(NotFound, Gone, Moved):
             comments = self.remote.comments(number)
             hidden = self.remote.hidden_comments(number) | {comment.id for comment in comments if comment.hidden}
             return bool(self.database.commit(threads.save_thread, self.repository, number, comments, hidden).touched)
         return False
+
+    def save_discussions(self, found: Sequence[Issue]) -> set[int]:
+        """The numbers of those that changed. An issue that one was converted from goes, as a transferred one does."""
+        known = self.database.query(discussions.among, self.repository.id, [each.number for each in found])
+        new = [each for each in found if each.number not in known]
+        lookalikes = self.database.query(discussions.issues_like, self.repository.id, new) if new else []
+        converted = list(filter(self.remote.discussions.was_made_from, lookalikes))
+        with self.database.write() as session:
+            for number in converted:
+                threads.delete_issue(session, self.repository, number)
+            return {n for each in found for n in threads.save_discussion(session, self.repository, each).touched}
+
+    def refresh_discussions(self, numbers: Collection[int]) -> bool:
+        """Whether the store had to change. The numbers need not be stored, nor be those of discussions."""
+        wanted, has_changed = sorted(numbers) if self.reads_discussions else [], False
+        for start in range(0, len(wanted), MOST_AT_ONCE):
+            batch = wanted[start : start + MOST_AT_ONCE]
+            try:
+                found = self.remote.discussions.numbered(batch)
+            except DiscussionsOff:
+                return self.withdraw_discussions()
+            except NoDiscussions:  # what was known stands
+                break
+            missing = self.database.query(discussions.among, self.repository.id, {*batch} - {d.number for d in found})
+            gone = [number for number in missing if not self._is_brand_new(number)]
+            for number in gone:
+                self.delete_issue(number)
+            has_changed |= bool(self.save_discussions(found) or gone)
+        return has_changed
+
+    def withdraw_discussions(self) -> bool:
+        """Whether there were any."""
+        stored, _ = self.database.query(discussions.counts, self.repository.id)
+        if stored or self.repository.discussions_cursor:
+            self.database.commit(threads.withdraw_discussions, self.repository)
+        return stored > 0
 
     def learn_roles(self, logins: Collection[str]) -> bool:
         """Asks about those whose role is not known. Whether any thread now reads differently."""
@@ -72,3 +128,7 @@ class Mirror:
     def refresh_settings(self) -> bool:
         """False if GitHub refuses to show the file. Only an absent file means the defaults: this one may say "off"."""
         return settings_files.refresh(self.database, self.repository, self.remote)
+
+    def _is_brand_new(self, number: int) -> bool:
+        filed_at = self.database.query(discussions.filed_at, self.repository.id, number)
+        return filed_at is not None and now() - filed_at <= issues.LISTING_LAG

@@ -7,6 +7,7 @@ import structlog
 
 from bot.github.errors import Forbidden
 from bot.github.remote import Remote, shared_repository
+from bot.ingest import threads
 from bot.settings.repository import ConfigError, parse_config
 from bot.store import jobs, repositories
 from bot.store.database import Database
@@ -36,6 +37,8 @@ def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
             after = repository.config
             if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
                 jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
+            if before.read_discussions and not after.read_discussions:
+                threads.withdraw_discussions(session, repository)
     return own.is_readable
 
 

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from bot.errors import UserError
 from models.policy import Eagerness, Policy, Quoting
 from models.timed_patterns import TimedPatterns
+from training_data.records import Issue
 
 MAX_CHARACTERS = 200_000
 MAX_REPEATS = 1000
@@ -62,6 +63,12 @@ def _labels_listed(value: object) -> object:
     return _listed(value)
 
 
+def _categories_listed(value: object) -> object:
+    if isinstance(value, bool) or (isinstance(value, str) and "," in value):
+        raise ValueError("write a list of categories, as in [Q&A, Help]. In a list, quote a name that has a comma")
+    return _listed(value)
+
+
 def _is_no_tag(pattern: str) -> str:
     if regex.fullmatch(r"(?:\(\?i\))?\^?\[[A-Za-z ]{2,}\]", pattern):
         raise ValueError(r"it matches any one of those letters. For the brackets themselves, write \[ and \]")
@@ -80,6 +87,7 @@ _Names = Annotated[frozenset[_Name], BeforeValidator(_listed)]
 _Logins = Annotated[frozenset[Annotated[_Name, AfterValidator(_login)]], BeforeValidator(_listed)]
 _Label = Annotated[str, Field(min_length=1), AfterValidator(_label)]
 _Labels = Annotated[frozenset[_Label], BeforeValidator(_labels_listed)]
+_Categories = Annotated[frozenset[_Label], BeforeValidator(_categories_listed)]
 _Title = Annotated[_Pattern, AfterValidator(_is_no_tag)]
 _Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
 
@@ -131,6 +139,8 @@ class Config(_Section):
     never_suggest_labels: _Names = frozenset()
     only_labels: _Labels = frozenset()
     ignore: Ignore = Ignore()
+    read_discussions: bool = True
+    answer_discussions: _Categories = frozenset()
     triagers: _Logins = frozenset()
     label: str | None = Field(None, min_length=1, max_length=50)
     surge_label: str | None = Field(None, min_length=1, max_length=50)
@@ -145,6 +155,10 @@ class Config(_Section):
         limits, patterns = (self.max_matches, self.max_workarounds), (self.error_patterns, self.noise_patterns)
         candidates = self.open_candidates, self.never_suggest_labels
         return Policy(self.eagerness, *limits, *candidates, *patterns, workarounds=self.workarounds)
+
+    def answers_in(self, discussion: Issue) -> bool:
+        names = {name.strip().casefold() for name in (discussion.category, discussion.category_slug) if name}
+        return self.read_discussions and not names.isdisjoint(self.answer_discussions)
 
     def advice_for(self, title: str, body: str) -> list[KnownIssue]:
         found = set(TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}"))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,11 +15,12 @@ from bot.store import jobs
 from bot.store.database import Database, upsert
 from bot.store.tables import Base, Correction, KnownRole, Repository, StoredIssue
 from models.workarounds.edits import keeps_the_advice
-from training_data.records import HAS_ROLE, Comment, Issue, Post
+from training_data.records import HAS_ROLE, Comment, Issue, Post, ThreadKind
 
 BATCH = 200
 # GitHub's lists can lag this far behind its clock.
 LISTING_LAG = timedelta(minutes=1)
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 _ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
 _ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
@@ -62,10 +63,16 @@ def save(
 
 
 def save_thread(
-    session: Session, repository_id: int, number: int, comments: Sequence[Comment], hidden: Collection[int] | None
+    session: Session,
+    repository_id: int,
+    number: int,
+    comments: Sequence[Comment],
+    hidden: Collection[int] | None,
+    opening: Issue | None = None,
 ) -> Changes:
     """Makes a thread what GitHub has just said it is. `hidden` is None if GitHub was not asked about that."""
-    changes = save(session, repository_id, comments=[(number, comment) for comment in comments])
+    reports = [replace(opening, comments=())] if opening else []
+    changes = save(session, repository_id, reports, [(number, comment) for comment in comments])
     present = {comment.id for comment in comments}
     for stored in _comments_of(session, repository_id, [number])[number]:
         where = {"repository_id": repository_id, "number": number, "id": stored.id}
@@ -82,9 +89,11 @@ def save_thread(
     return changes
 
 
-def delete_issue(session: Session, repository_id: int, number: int) -> None:
+def delete_issue(
+    session: Session, repository_id: int, number: int, kind: ThreadKind = "issue", *, for_good: bool = True
+) -> None:
     lock(session, repository_id)
-    empty = Issue(number=number, url="", created_at=now(), updated_at=now())
+    empty = Issue(number=number, url="", kind=kind, created_at=now(), updated_at=now() if for_good else _LONG_AGO)
     _write(session, _ISSUES, [_issue_row(repository_id, empty) | {"deleted": True}])
     session.execute(delete(_COMMENTS).filter_by(repository_id=repository_id, number=number))
     touch(session, repository_id, [number])
@@ -111,9 +120,9 @@ def threads(session: Session, repository_id: int, numbers: Collection[int]) -> l
 
 
 def history(database: Database, repository_id: int) -> Iterator[Issue]:
-    """Every issue, read in short transactions so that no more than a batch is in memory."""
+    """Every issue and answered discussion, read in short transactions so that no more than a batch is in memory."""
     for batch in batches(database.query(changed_since, repository_id, -1)):
-        yield from database.query(threads, repository_id, batch)
+        yield from (each for each in database.query(threads, repository_id, batch) if each.is_candidate)
 
 
 def changed_since(session: Session, repository_id: int, revision: int) -> list[int]:
@@ -125,7 +134,8 @@ def updated_since(
     session: Session, repository_id: int, since: datetime | None, filed_by: datetime | None
 ) -> list[tuple[int, datetime]]:
     """Each issue's number and time of update, oldest update first."""
-    query = select(StoredIssue.number, StoredIssue.updated_at).filter_by(repository_id=repository_id, deleted=False)
+    query = select(StoredIssue.number, StoredIssue.updated_at)
+    query = query.filter_by(repository_id=repository_id, kind="issue", deleted=False)
     query = query.where(StoredIssue.updated_at >= since) if since else query
     query = query.where(StoredIssue.created_at <= filed_by) if filed_by else query
     return [(number, at) for number, at in session.execute(query.order_by(StoredIssue.updated_at, StoredIssue.number))]
@@ -133,7 +143,7 @@ def updated_since(
 
 def count(session: Session, repository_id: int) -> int:
     stored = select(func.count()).select_from(StoredIssue).filter_by(repository_id=repository_id, deleted=False)
-    return session.scalar(stored) or 0
+    return session.scalar(stored.filter_by(kind="issue")) or 0
 
 
 def first_filed(session: Session, repository_id: int) -> datetime | None:
@@ -146,23 +156,20 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
     fresh: dict[int, Issue] = {}
     for issue in issues:
         row = rows.get(issue.number)
-        if row and row["deleted"] and issue.updated_at > row["updated_at"] + LISTING_LAG:
-            row = None  # it has changed since, so it was taken for deleted by mistake
+        if row and _is_superseded(row, issue):
+            row = None
+        if row and (row["deleted"] or row["kind"] != issue.kind):
+            continue
         old = fresh.get(issue.number) or (_issue(row) if row else None)
-        if (row and row["deleted"]) or (old and _is_stale(issue, old)):
+        if old and _is_stale(issue, old):
             continue
         issue = replace(issue, comments=())
         if old:
-            # The REST API never names the original, so what GraphQL said stands for as long as the closing does.
-            original = issue.duplicate_of or (old.duplicate_of if old.closed_at == issue.closed_at else None)
-            closer = issue.closed_by or (old.closed_by if old.closed_at == issue.closed_at else None)
-            issue = replace(issue, id=issue.id or old.id, duplicate_of=original, closed_by=closer)
-            if old.closed_at == issue.closed_at:
-                issue = replace(issue, **{name: getattr(old, name) for name in _FIX_FIELDS})
-            issue = _as_edited(issue, old.body, old.advice_edited_at, changes)
+            issue = _as_edited(_with_what_was_learned(issue, old), old.body, old.advice_edited_at, changes)
             if issue.text_digest != old.text_digest:
-                changes.rewritten.add(issue.number)
                 changes.earlier_reports.append(old)
+            if (issue.text_digest, issue.answer_id) != (old.text_digest, old.answer_id):
+                changes.rewritten.add(issue.number)
             if issue.is_open and not old.is_open:
                 mark = {"repository_id": repository_id, "kind": "duplicate", "number": issue.number}
                 session.execute(delete(Correction).filter_by(**mark))
@@ -170,6 +177,22 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
             fresh[issue.number] = issue
     _write(session, _ISSUES, [_issue_row(repository_id, issue) for issue in fresh.values()])
     changes.touched.update(fresh)
+
+
+def _is_superseded(row: dict[str, Any], issue: Issue) -> bool:
+    """An issue may keep its number when it is converted. A thread that has changed since its deletion still exists."""
+    if row["kind"] != issue.kind:
+        return issue.is_discussion
+    return bool(row["deleted"] and issue.updated_at > row["updated_at"] + LISTING_LAG)
+
+
+def _with_what_was_learned(issue: Issue, old: Issue) -> Issue:
+    """The REST API never names the original, so what GraphQL said stands for as long as the closing does."""
+    issue = replace(issue, id=issue.id or old.id)
+    if old.closed_at != issue.closed_at:
+        return issue
+    original, closer = issue.duplicate_of or old.duplicate_of, issue.closed_by or old.closed_by
+    return replace(issue, duplicate_of=original, closed_by=closer, **{name: getattr(old, name) for name in _FIX_FIELDS})
 
 
 def _is_stale(issue: Issue, stored: Issue) -> bool:

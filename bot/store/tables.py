@@ -73,6 +73,9 @@ class Repository(Base):
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
     threads_cursor: Mapped[datetime | None]  # while the comments are being read one thread at a time
+    discussions_cursor: Mapped[datetime | None]
+    discussions_after: Mapped[str | None]  # GitHub's name for the place at which a pass through them stopped
+    discussions_pass_at: Mapped[datetime | None]  # what the cursor becomes when that pass ends
     synced_at: Mapped[datetime | None]
     trained_at: Mapped[datetime | None]
     model_id: Mapped[int | None]  # the model in use
@@ -131,6 +134,12 @@ class StoredIssue(_Post):
     fix_checked_at: Mapped[datetime | None]
     locked: Mapped[bool]
     labels: Mapped[list[str]]
+    kind: Mapped[str] = mapped_column(server_default="issue")  # or discussion
+    category: Mapped[str | None]
+    category_slug: Mapped[str | None]
+    answer_id: Mapped[Big | None]
+    accepted_at: Mapped[datetime | None]
+    accepted_by: Mapped[str | None]
 
 
 class StoredComment(_Post):
@@ -139,6 +148,7 @@ class StoredComment(_Post):
     number: Mapped[Key]
     id: Mapped[Big] = mapped_column(primary_key=True)
     hidden: Mapped[bool]
+    reply_to: Mapped[Big | None]
 
 
 class Answer(Base):
@@ -344,6 +354,7 @@ class ActionCache(Base):
 
     repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
     masking: Mapped[str]
+    discussion_checked: Mapped[int | None]  # the number that it has come down to
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
 
