@@ -7,12 +7,13 @@ import queue
 import sys
 import threading
 from pathlib import Path
+from typing import Any
 
 import click
 
 from bot.cli.terminal import say, warn
 from bot.errors import UserError
-from bot.hosting import processes
+from bot.hosting import action_log, processes
 from bot.hosting.action import run_action
 from bot.hosting.action_workflow import write_workflow
 from bot.hosting.doctor import examine
@@ -66,18 +67,25 @@ def action() -> None:
         settings = settings.model_copy(update={"github_api_url": os.environ["GITHUB_API_URL"]})
     try:
         payload = dict(json.loads(Path(path).read_bytes()))
-        guessed = "issue_comment" if "comment" in payload else "issues" if "issue" in payload else "schedule"
         name = (payload.get("repository") or {}).get("full_name") or os.environ["GITHUB_REPOSITORY"]
     except (ValueError, TypeError, AttributeError, KeyError):
         raise UserError(f"{path} is not a GitHub event with a repository") from None
     service = Service(settings)
     allowance = service.cap_this_run()
     try:
-        say(run_action(service, os.environ.get("GITHUB_EVENT_NAME") or guessed, payload, name))
+        say(run_action(service, _event_name(payload), payload, name))
     except PayloadError as error:
         raise UserError(f"{path} is not a GitHub event: {error}") from None
     if allowance.warning:
-        say(f"::warning::{allowance.warning}")
+        say(action_log.warning(allowance.warning))
+
+
+def _event_name(payload: dict[str, Any]) -> str:
+    if name := os.environ.get("GITHUB_EVENT_NAME"):
+        return name
+    if "comment" in payload:
+        return "issue_comment"
+    return "issues" if "issue" in payload else "schedule"
 
 
 @click.command()

@@ -10,7 +10,6 @@ from bot.learning.cache import up_to_date_model
 from bot.service import Service
 from bot.store import action_caches, repositories, versions
 from bot.store.tables import Repository, StoredModel
-from models.training import Figures, Retrained
 
 
 def open_cache(service: Service, name: str, event: Event | None) -> Repository:
@@ -47,8 +46,7 @@ def prepare_for_saving(service: Service, repository_id: int, trained: StoredMode
     repository = database.query(repositories.get, repository_id)
     if repository.model_id and not (trained and trained.id == repository.model_id):
         model = up_to_date_model(database, repository, repository.config.policy)
-        figures = Figures(len(model), len(set(model.marks())), adapted=False)
-        versions.store(database, repository, Retrained(model, figures, True, "the last model was brought up to date"))
+        versions.store_index(database, repository, model, "the last model was brought up to date")
     database.commit(action_caches.drop_other_models, repository.id)
     action_caches.compact(database)
     if outputs := os.environ.get("GITHUB_OUTPUT"):

@@ -11,7 +11,9 @@ from bot.store.tables import Repository
 
 
 def warning(text: str, file: str | None = None) -> str:
-    return f"::warning{f' file={file}' if file else ''}::{' '.join(text.split()).replace('%', '%25')}"
+    """A workflow command. The runner reads it up to the line's end, and decodes each %."""
+    place, one_line = f" file={file}" if file else "", " ".join(text.split())
+    return f"::warning{place}::{one_line.replace('%', '%25')}"
 
 
 def summary(service: Service, repository: Repository, number: int, comment_id: int | None) -> Iterator[str]:
@@ -30,5 +32,7 @@ def summary(service: Service, repository: Repository, number: int, comment_id: i
     elif answer and answer.body:
         yield f"This is a dry run. On #{number}, seenit would have said:"
         yield from (f"| {line}".replace("##[", "## [") for line in as_read(answer.body).splitlines())
+    elif answer and answer.silence:
+        yield f"No comment on #{number}: {answer.silence}."
     else:
-        yield f"No comment on #{number}{f': {answer.silence}' if answer and answer.silence else ''}."
+        yield f"No comment on #{number}."

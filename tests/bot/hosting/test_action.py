@@ -11,7 +11,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from bot.hosting.action import REQUESTS_FOR_AN_EVENT
+from bot.hosting.action_budget import REQUESTS_FOR_AN_EVENT
 from bot.ingest.sync import locate
 from bot.store import jobs
 from models.training import retrain
@@ -183,7 +183,7 @@ def test_old_deletions_are_found_over_several_runs(action, github, repo, tmp_pat
     github.page_cap = 2000
     action(SCHEDULE)
     repo.delete_comment(said[1100])
-    monkeypatch.setattr("bot.hosting.action.REQUESTS_FOR_A_SCHEDULED_RUN", 16)
+    monkeypatch.setattr("bot.hosting.action_budget.REQUESTS_FOR_A_SCHEDULED_RUN", 16)
     is_kept = []
     for _ in range(4):
         action(SCHEDULE)
