@@ -16,12 +16,21 @@ class Purpose(Enum):
 
 
 @dataclass(frozen=True, slots=True)
+class Visit:
+    """The report is from another repository, so its "#12" and its version say nothing of this one."""
+
+    linked: frozenset[int]  # the issues here that it names
+    withdrawn: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     purpose: Purpose
     posted: Collection[int] = ()  # the matches of the comment that is already there
     may_quote: Callable[[Workaround], bool] = lambda _: True
     opinions: Mapping[int, bool] = field(default_factory=dict)  # a second opinion on `Verdict.worth_asking`
     needs_a_yes: bool = False  # a match that is neither posted nor marked is listed only if `opinions` has a yes for it
+    visit: Visit | None = None
 
 
 CHECK = Request(Purpose.CHECK)

@@ -31,7 +31,8 @@ def triage(
     if request.purpose is Purpose.LOOK_UP:
         issue = _with_a_sentence_as_its_title(issue, model)
     earlier_only = request.purpose in (Purpose.ANSWER, Purpose.UPDATE)
-    judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only)
+    linked = request.visit.linked if request.visit else None
+    judgement = judge(issue, model, policy, corrections, earlier_only=earlier_only, linked=linked)
     chooser, matches = _choose(judgement, threads, policy, corrections, request)
     unsure = request.purpose is Purpose.INSIST and all(match.left_out for match in matches)
     if unsure and all(match.left_out != TURNED_DOWN for match in matches):  # what is left after a no is weaker still
@@ -104,7 +105,8 @@ def _listed_anyway(matches: list[Match], policy: Policy, chooser: Chooser) -> li
 def _workarounds(issue: Issue, listed: list[Match], model: Model, problems: Problems) -> list[Workaround]:
     found: list[Workaround] = []
     for match in listed:
-        found += problems.workarounds(problems.reports(match.number), model.entries[match.number], but=issue.number)
+        pooled = problems.workarounds(problems.reports(match.number), model.entries[match.number], but=issue.number)
+        found += (replace(each, lead=match.number) for each in pooled)
     notices = [each for each in found if each.unchecked]  # one is enough, and more would push out honest help
     return sorted((each for each in found if each not in notices[1:]), key=lambda each: not each.pinned)
 

@@ -1,6 +1,7 @@
 """What triage found out about one issue."""
 
-from dataclasses import dataclass, replace
+import heapq
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -37,6 +38,17 @@ class Match:
     has_the_fix: bool | None = None  # whether that version does; None if unsure
     regression_of: int | None = None  # the fixed issue that the lead has outlived
     left_out: str | None = None  # why the comment does not list it, as a clause for a maintainer
+    repository: str | None = None  # OWNER/NAME, if it is a sibling's. Then every number above is that repository's
+    via: "Match | None" = None  # the match at home that is marked as its duplicate
+
+    @property
+    def label(self) -> str:
+        return f"{self.repository or ''}#{self.number}"
+
+    @property
+    def strength(self) -> tuple[bool, float]:
+        """For comparing the matches of different repositories. Two that have the same error tie."""
+        return self.same_error, 0.0 if self.same_error else self.confidence
 
     @property
     def may_be_regression(self) -> bool:
@@ -63,6 +75,12 @@ class Workaround:
     lapsed: bool = False  # its advice was edited after it was confirmed or pinned
     downvoted: bool = False
     may_vouch: tuple[str, ...] = ()  # the logins whose roles decide whether it is unchecked
+    repository: str | None = None  # OWNER/NAME, if it is a sibling's
+    lead: int | None = field(default=None, compare=False)  # the match that it is quoted for
+
+    @property
+    def label(self) -> str:
+        return f"{self.repository or ''}#{self.number}"
 
     @property
     def is_backed(self) -> bool:
@@ -85,11 +103,38 @@ class Verdict:
     unreviewed_because: str | None = None  # why the second opinion was not had, as a clause for a maintainer
     unsure: bool = False  # matches are listed only because someone asked for them
     silence: str | None = None  # why nothing is listed, as a clause for a maintainer
+    # From other repositories. They are kept apart, so that their numbers are never taken for this one's.
+    sibling_matches: tuple[Match, ...] = ()
+    sibling_workarounds: tuple[Workaround, ...] = ()
 
     @property
     def listed(self) -> tuple[Match, ...]:
         return tuple(match for match in self.matches if match.left_out is None)
 
+    @property
+    def shown(self) -> tuple[Match, ...]:
+        """What the comment lists, from every repository. This one's wins a tie."""
+        theirs = (match for match in self.sibling_matches if match.left_out is None)
+        return tuple(heapq.merge(self.listed, theirs, key=lambda match: match.strength, reverse=True))
+
+    @property
+    def considered(self) -> tuple[Match, ...]:
+        """Those shown, and then those left out."""
+        return (*self.shown, *(match for match in (*self.matches, *self.sibling_matches) if match.left_out))
+
+    @property
+    def quoted(self) -> tuple[Workaround, ...]:
+        """What the comment quotes, from every repository."""
+        found = (*self.sibling_workarounds, *self.workarounds)
+        return tuple(sorted(found, key=lambda each: (not each.pinned, self.place_of(each))))
+
+    def place_of(self, workaround: Workaround) -> int:
+        """Where its match is among those shown, or past their end."""
+        label, shown = f"{workaround.repository or ''}#{workaround.lead}", self.shown
+        places = (at for at, match in enumerate(shown) if label in (match.label, match.via and match.via.label))
+        return next(places, len(shown))
+
     def silenced(self, reason: str) -> "Verdict":
         matches = tuple(replace(match, left_out=match.left_out or reason) for match in self.matches)
-        return replace(self, matches=matches, workarounds=(), worth_asking=(), silence=reason)
+        at_home = replace(self, sibling_matches=(), sibling_workarounds=())
+        return replace(at_home, matches=matches, workarounds=(), worth_asking=(), silence=reason)

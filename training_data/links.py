@@ -5,7 +5,7 @@ import re
 _PAGE = re.compile(r"https?://(?P<host>[^/\s]+)/(?P<repository>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull)/\d+", re.I)
 # Every reference holds one of these, and they are far quicker to find than a whole reference.
 _HINT = re.compile(r"#\d|/issues/\d|/pull/\d|[Gg][Hh]-\d")
-_REFERENCE = re.compile(
+REFERENCE = re.compile(
     r"""
       https?://(?P<host>[\w.:-]{1,253})/(?P<url_repository>[\w.-]{1,100}/[\w.-]{1,100})/(?P<kind>issues|pull)/
         (?P<url_number>\d{1,9})\b (?:[/?\#][\w/?\#=&%-]*)?
@@ -50,7 +50,7 @@ def _marked_numbers(text: str, issue_url: str) -> set[int]:
     if not _HINT.search(text):
         return set()
     lines = (line for line in text.splitlines() if _HINT.search(line) and not _STACK_FRAME.match(line))
-    numbers = (_local_number(reference, issue_url) for line in lines for reference in _REFERENCE.finditer(line))
+    numbers = (_local_number(reference, issue_url) for line in lines for reference in REFERENCE.finditer(line))
     return {number for number in numbers if number}
 
 
@@ -61,7 +61,7 @@ def _worded_numbers(text: str) -> set[int]:
         return set()
     lines = [line for line in text.splitlines() if _WORDED_HINT.search(line)]
     own_points = {int(heading[1]) for line in lines if (heading := _LIST_HEADING.match(line))}
-    unlinked = (line for line in lines if not _REFERENCE.search(line))
+    unlinked = (line for line in lines if not REFERENCE.search(line))
     return {int(reference["number"]) for line in unlinked for reference in _WORDED.finditer(line)} - own_points
 
 
@@ -74,7 +74,7 @@ def shorten_references(text: str, issue_url: str) -> str:
             return "ELSEWHERE"
         return f"PR #{number}" if reference["kind"] == "pull" else f"#{number}"
 
-    return _REFERENCE.sub(shorten, text)
+    return REFERENCE.sub(shorten, text)
 
 
 def _local_number(reference: re.Match[str], issue_url: str) -> int | None:
@@ -84,9 +84,14 @@ def _local_number(reference: re.Match[str], issue_url: str) -> int | None:
     repository = reference["repository"] or reference["url_repository"]
     if not home or not repository or repository.lower() != home["repository"].lower():
         return None
-    if reference["host"] and _site(reference["host"]) != _site(home["host"]):
+    if reference["host"] and not is_on_site_of(reference["host"], issue_url):
         return None
     return int(reference["qualified_number"] or reference["url_number"])
+
+
+def is_on_site_of(host: str, issue_url: str) -> bool:
+    home = _PAGE.match(issue_url)
+    return home is not None and _site(host) == _site(home["host"])
 
 
 def _site(host: str) -> str:

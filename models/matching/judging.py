@@ -46,6 +46,7 @@ class Judgement:
     traits: Traits
     candidates: list[Candidate]  # in the ranker's order
     gate_features: dict[str, Floats]
+    linked: frozenset[int]  # the issues that the report names
 
     @property
     def confidence(self) -> float:
@@ -60,18 +61,21 @@ def judge(
     *,
     earlier_only: bool = False,
     until: float = NEVER,
+    linked: frozenset[int] | None = None,
 ) -> Judgement:
+    """`linked` are the issues here that the report names, if it is from another repository."""
     is_picky = policy.ignored_labels or not policy.open_candidates
     is_allowed = (lambda entry: may_suggest(entry, policy)) if is_picky else None
     neighbours = find_neighbours(issue, model, is_allowed=is_allowed, earlier_only=earlier_only, until=until)
     groups, pair = model.groups(corrections), pair_features(neighbours)
     rows = _best_of_each_group(neighbours, weighted_sum(pair, model.weights.ranker), groups)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
+    known_to_reporter = frozenset(cited) if linked is None else linked
     sharing, traits = (
         _occasions_of_the_error(neighbours, groups, earlier_only),
         traits_of(issue.title, issue.body, neighbours.errors, neighbours.terms),
     )
-    features = gate.features_of(neighbours, pair, rows, bool(cited)) | differences(
+    features = gate.features_of(neighbours, pair, rows, bool(cited or linked)) | differences(
         neighbours, traits, list(rows), sharing
     )
     is_common = is_routine(sharing, model)
@@ -80,10 +84,10 @@ def judge(
         entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
         is_root = error is not None and error is neighbours.errors[0]
         suffices = is_root and len(model) < LARGE_TRACKER  # on a large one, an error often has unrelated triggers
-        known = _known_because(pair, row, not cited.isdisjoint(groups.members(entry.number)))
+        known = _known_because(pair, row, not known_to_reporter.isdisjoint(groups.members(entry.number)))
         looks_alike = _only_looks_alike(pair, row, len(model))
         candidates.append(Candidate(entry, row, confidence, error, suffices, looks_alike, known))
-    return Judgement(neighbours, traits, candidates, features)
+    return Judgement(neighbours, traits, candidates, features, known_to_reporter)
 
 
 def is_routine(days: int, model: Model) -> bool:

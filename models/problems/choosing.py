@@ -21,7 +21,6 @@ from models.problems.sightings import Likeness, Sighting, listings_of, sightings
 from models.request import Purpose, Request
 from models.secrets import mask_secrets
 from models.verdict import Match
-from training_data.links import cited_issues
 from training_data.records import GHOST
 
 REPORTED_MATCHES = 3
@@ -81,6 +80,7 @@ class Chooser:
         self._issue, self._model, self._errors = near.issue, near.model, near.errors
         self._groups, self._evidence = near.model.groups(corrections), Evidence(near.issue, near)
         self._withdrawn = {match for number, match in corrections.distinct if number == near.issue.number}
+        self._withdrawn.update(request.visit.withdrawn if request.visit else ())
         self._report = Entry(
             near.issue.number, near.issue.created_at.timestamp(), -1, tuple(near.errors), traits=judgement.traits
         )
@@ -129,7 +129,7 @@ class Chooser:
 
     @cached_property
     def _version(self) -> str | None:
-        return version_in(self._issue)
+        return None if self._request.visit else version_in(self._issue)
 
     @cached_property
     def _options(self) -> list[_Option]:
@@ -318,7 +318,7 @@ class Chooser:
         if candidate and (candidate.entry is lead or not option.is_own):
             if candidate.known_because:
                 return candidate.known_because
-        elif not cited_issues(f"{issue.title}\n{issue.body}", issue.url).isdisjoint(self._groups.members(lead.number)):
+        elif not self._judgement.linked.isdisjoint(self._groups.members(lead.number)):
             return "the reporter has already linked it"
         elif lead.author == issue.author != GHOST:
             return "it is the reporter's own earlier issue"
