@@ -119,6 +119,6 @@ def _may_quote(posted_body: str | None, purpose: Purpose, workaround: Workaround
     """People have read a posted comment and trust it, so it gains only words that someone has stood behind."""
     if not posted_body or workaround.is_backed or block_quote(workaround.text) in posted_body:
         return True
-    source = link(f"#{workaround.number}", workaround.url)
+    source = link(workaround.label, workaround.url)
     is_mild_edit = f"{source}**" in posted_body and not workaround.caution
     return not workaround.lapsed and (purpose is not Purpose.UPDATE or is_mild_edit)

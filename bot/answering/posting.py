@@ -117,7 +117,7 @@ def _create(context: Context, answer: Answer, body: str) -> None:
 
 def _label(context: Context, answer: Answer) -> None:
     posted = read_marker(answer.posted_body)
-    is_earned = posted is not None and bool(posted.matches) and not posted.unsure
+    is_earned = posted is not None and bool(posted.matches or posted.siblings) and not posted.unsure
     if is_earned and context.repository.config.label and answer.label is None:
         with suppress(Rejected):  # a name that GitHub refuses costs the label only
             context.remote.add_label(answer.number, context.repository.config.label)

@@ -13,6 +13,7 @@ from models.verdict import Fix, Match, Verdict, Workaround
 from models.workarounds.outside_code import OPAQUE, brought_in
 from models.workarounds.safety import links_to_download
 from training_data.records import Issue
+from training_data.sibling_links import Reference
 
 MAX_ERROR_LENGTH = 240
 MAX_TITLE_LENGTH = 256
@@ -31,14 +32,16 @@ _TALLY = re.compile(
 
 def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None:
     known = known_issues_in(issue, config)
-    if not (verdict.listed or known):
+    if not (verdict.shown or known):
         return None
-    marker = Marker([match.number for match in verdict.listed], issue.text_digest, verdict.unsure)
+    theirs = (match for match in verdict.shown if match.repository)
+    siblings = {Reference.parse(match.label): match.via.number if match.via else None for match in theirs}
+    marker = Marker([match.number for match in verdict.listed], issue.text_digest, verdict.unsure, siblings)
     parts = [_known_issue(each) for each in known]
-    if verdict.listed:
+    if verdict.shown:
         parts.append(UNSURE_OPENING if verdict.unsure else config.opening or OPENING)
         parts.append("\n".join(_matches(verdict)))
-    parts += map(render_workaround, verdict.workarounds)
+    parts += map(render_workaround, verdict.quoted)
     parts.append(FOOTER if config.footer is None else config.footer)
     return f"{marker}\n" + "\n\n".join(filter(None, parts))
 
@@ -59,7 +62,7 @@ def without_tallies(body: str) -> str:
 
 
 def render_workaround(workaround: Workaround) -> str:
-    source = link(f"#{workaround.number}", workaround.url)
+    source = link(workaround.label, workaround.url)
     if workaround.unchecked:
         return f"**An unchecked suggestion in {source}** ({workaround.created_at:%B %Y}). {workaround.text}"
     facts = [f"{workaround.created_at:%B %Y}"]
@@ -91,7 +94,7 @@ def how_it_ended(match: Match, filed: datetime) -> str:
 
 def _what_fixed_it(match: Match) -> str:
     fix = match.fix or Fix()
-    by = f" by {_sibling_link(match, 'pull', fix.pull_request)}" if fix.pull_request else ""
+    by = f" by {_link_beside(match, 'pull', fix.pull_request)}" if fix.pull_request else ""
     version = f" in {code_span(fix.version)}" if fix.version else ""
     return f", fixed{by}{version}" if by or version else ""
 
@@ -107,18 +110,20 @@ def _what_it_means(match: Match, filed: datetime) -> str | None:
         condition = "if yours is the same" if match.fix else "if it was fixed and yours is the same"
         return f"{condition}, it may be a regression or an old version"
     return (
-        f"it may be a regression of {_sibling_link(match, 'issues', match.regression_of)}"
+        f"it may be a regression of {_link_beside(match, 'issues', match.regression_of)}"
         if match.regression_of
         else None
     )
 
 
 def _matches(verdict: Verdict) -> Iterator[str]:
-    for match in verdict.listed:
+    for match in verdict.shown:
         title = inline_text(unless_bait(mask_secrets(visible(match.title)), match.url))
-        yield f"- {link(f'#{match.number}', match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
+        yield f"- {link(match.label, match.url)} {title} ({how_it_ended(match, verdict.created_at)})"
         if match.shared_error:
-            holder = f" as the related {_sibling_link(match, 'issues', match.error_in)}" if match.error_in else ""
+            found = match.via or match
+            has_it = found.error_in or (match.via and found.number)
+            holder = f" as the related {_link_beside(found, 'issues', has_it)}" if has_it else ""
             error = code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))
             yield f"  Same error{holder}: {error} (the cause may differ)"
         elif match.shared_symbol:
@@ -129,7 +134,7 @@ def _matches(verdict: Verdict) -> Iterator[str]:
 
 def _how_many_reported(match: Match) -> str:
     """Only the lead's own error shows that they reported what this reporter did."""
-    if match.same_error and not match.error_in:
+    if match.same_error and not (match.error_in or match.via):
         return f"{match.earlier_reporters:,} others reported it before you."
     return f"That issue has reports from {match.earlier_reporters:,} people."
 
@@ -140,8 +145,8 @@ def unless_bait(title: str, url: str) -> str:
     return "(title not shown)" if OPAQUE in brought_in(shown, url) or links_to_download(shown, url) else title
 
 
-def _sibling_link(match: Match, kind: str, number: int) -> str:
-    return link(f"#{number}", f"{match.url.rpartition('/issues/')[0]}/{kind}/{number}")
+def _link_beside(match: Match, kind: str, number: int) -> str:
+    return link(f"{match.repository or ''}#{number}", f"{match.url.rpartition('/issues/')[0]}/{kind}/{number}")
 
 
 def _known_issue(known: KnownIssue) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.commands.registry import Refusal
 from training_data.links import cited_issues, shorten_references
 
-_LINK = re.compile(r"\[[^\[\]]{0,300}\]\((https?://[^\s()]+)\)")
+LINK = re.compile(r"\[[^\[\]]{0,300}\]\((https?://[^\s()]+)\)")
 _COURTESY = re.compile(r"\b(?:please|pls|thanks|thank you|thx|sorry|yes|indeed)\b")
 _OPENING = re.compile(
     r"(?:[\s:,(<*_`–—-]|(?:with|for|in)(?= #| issue)"
@@ -97,7 +97,7 @@ def perhaps_named(argument: str, issue_url: str) -> set[int]:
 
 def _spelt_plainly(argument: str, issue_url: str) -> str:
     """In lower case, with this repository's issues as "#12"."""
-    return without_courtesy(shorten_references(_LINK.sub(r"\1", argument), issue_url), ",").strip(", \t")
+    return without_courtesy(shorten_references(LINK.sub(r"\1", argument), issue_url), ",").strip(", \t")
 
 
 def _named_after(opening: re.Pattern[str], words: str) -> _Named | None:

@@ -6,14 +6,17 @@ from dataclasses import replace
 
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
-from bot.store import answers, corrections, issues, roles
+from bot.store import answers, corrections, issues, roles, sibling_corrections
 from models.workarounds.objections import is_risky, objection_in
 from training_data.marks import claimants
 from training_data.records import Issue, Post
+from training_data.sibling_links import Reference
 from training_data.standing import may_have_hidden_role
 
 # A quote in a posted comment, as `answering.wording` writes it.
-_QUOTE = re.compile(r"(?m)^\*\*A workaround from \[#(\d+)\]\(\S+?(?:#issuecomment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)")
+_QUOTE_FROM = r"(?m)^\*\*A workaround from \[{}\]\(\S+?(?:#issuecomment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)"
+_QUOTE = re.compile(_QUOTE_FROM.format(r"#(\d+)"))
+_SIBLINGS_QUOTE = re.compile(_QUOTE_FROM.format(r"([\w.-]+/[\w.-]+#\d+)"))
 
 
 def learn_deciding_roles(mirror: Mirror, found: Collection[Issue]) -> bool:
@@ -49,6 +52,11 @@ def quotes_in(posted_body: str | None) -> Iterator[tuple[int, int | None, str]]:
     return ((int(q[1]), int(q[2]) if q[2] else None, q[3]) for q in _QUOTE.finditer(posted_body or ""))
 
 
+def sibling_quotes_in(posted_body: str | None) -> Iterator[tuple[Reference, int | None, str]]:
+    found = _SIBLINGS_QUOTE.finditer(posted_body or "")
+    return ((Reference.parse(q[1]), int(q[2]) if q[2] else None, q[3]) for q in found)
+
+
 def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
     """A maintainer may warn of a quote where they see it, under seenit's comment."""
     answer = mirror.database.query(answers.find, mirror.repository.id, issue.number)
@@ -60,9 +68,17 @@ def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
     # After a third person has spoken, the warning may be of their comment instead.
     is_next = all(each.by_maintainer or (each.author == issue.author and not is_risky(each)) for each in below)
     is_about_quote = is_next and (objection.is_grave or "workaround" in below[-1].body.lower())
+
+    def is_warned_of(text: str) -> bool:
+        is_named = objection.is_about(below[-1], re.sub(r"(?m)^> ?", "", text))
+        return is_named or (is_about_quote and objection.points_back)
+
     for number, quoted_id, text in quotes_in(answer.posted_body):
-        if objection.is_about(below[-1], re.sub(r"(?m)^> ?", "", text)) or (is_about_quote and objection.points_back):
+        if is_warned_of(text):
             _ban(mirror, number, quoted_id, below[-1].author)
+    for source, quoted_id, text in sibling_quotes_in(answer.posted_body):
+        if is_warned_of(text):
+            mirror.database.commit(sibling_corrections.ban, mirror.repository, source, quoted_id, below[-1].author)
 
 
 def _ban(mirror: Mirror, number: int, comment_id: int | None, by: str) -> bool:

@@ -11,7 +11,7 @@ from bot.store import corrections, issues, rulings
 from bot.store.database import Database
 from bot.store.tables import Repository
 from models.matching.model import Model
-from models.policy import Corrections, Rulings
+from models.policy import Corrections, Policy, Rulings
 from models.problems.backlog.rows import Backlog, Pair, Row
 from models.problems.backlog.twins import Twin, Twins
 from models.problems.problem import Problems
@@ -27,6 +27,7 @@ class Knowledge:
     database: Database
     models: ModelCache
     repository: Repository
+    visitors_policy: Policy | None = None  # when it is searched for another repository
 
     def thread(self, number: int) -> Issue | None:
         return issues.thread(self.database, self.repository.id, number)
@@ -39,9 +40,12 @@ class Knowledge:
         with self.database.engine.connect() as connection:
             return rulings.load(connection, self.repository.id)
 
+    def policy(self) -> Policy:
+        policy = self.repository.config.policy
+        return replace(policy, threshold_shift=self.rulings().threshold_shift(policy.eagerness))
+
     def triage(self, issue: Issue, request: Request = CHECK) -> Verdict:
-        corrected, policy = self.corrections(), self.repository.config.policy
-        policy = replace(policy, threshold_shift=self.rulings().threshold_shift(policy.eagerness))
+        corrected, policy = self.corrections(), self.visitors_policy or self.policy()
         with self._model() as model:
             return triage(issue, model, cache(self.thread), policy, corrected, request)
 

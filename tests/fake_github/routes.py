@@ -23,12 +23,22 @@ def take_repository_name(_, values):
     g.name = f"{values.pop('owner')}/{values.pop('repo')}" if "owner" in values else None
 
 
+def is_shown(repo):
+    """A private repository is hidden from strangers and from other installations."""
+    is_stranger = not request.headers.get("Authorization") or g.installation_id not in (None, repo.installation_id)
+    return not (repo.private and is_stranger)
+
+
 @api.before_request
 def find_repository():
     if g.name is None:
         return None
-    g.repo = next((repo for repo in fake().repositories if g.name in (repo.name, *repo.old_names)), None) or abort(404)
-    if g.repo.name != g.name:
+    known = [(repo.name, repo) for repo in fake().repositories]
+    known += [(name, repo) for repo in fake().repositories for name in repo.old_names]
+    g.repo = next((repo for name, repo in known if name.lower() == g.name.lower() and is_shown(repo)), None) or abort(
+        404
+    )
+    if g.repo.name.lower() != g.name.lower():
         location = request.full_path.rstrip("?").replace(f"/repos/{g.name}", f"/repositories/{g.repo.id}")
         return {"message": "Moved"}, 301 if request.method == "GET" else 307, {"Location": fake().url + location}
     number = request.view_args.get("number")
@@ -116,7 +126,8 @@ def convert(code):
 
 @api.get("/repositories/<int:repository_id>")
 def by_id(repository_id):
-    return next((repo.json() for repo in fake().repositories if repo.id == repository_id), None) or abort(404)
+    found = (repo.json() for repo in fake().repositories if repo.id == repository_id and is_shown(repo))
+    return next(found, None) or abort(404)
 
 
 @api.get("/repositories/<int:repository_id>/installation")

@@ -1,4 +1,4 @@
-"""Triage with a second opinion if one is set: the one way in for the service, the Action, `check` and Look up."""
+"""Triage with a second opinion if one is set, in one repository."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -42,7 +42,8 @@ class Triager:
         def ask(numbers: Sequence[int]) -> dict[int, bool]:
             answers = {number: same for number in numbers if (same := answer_about(number)) is not None}
             missing = [number for number in numbers if number not in answers]
-            has_a_past = keep or request.purpose is Purpose.ANSWER
+            # Every report from another repository comes under one number, so no refusal there is known to be its own.
+            has_a_past = keep or (request.purpose is Purpose.ANSWER and not request.visit)
             return answers | (self._as_before(issue, keep, missing) if has_a_past and missing else {})
 
         verdict = with_second_opinion(partial(self._knowledge.triage, issue), ask, request)
