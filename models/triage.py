@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from models.errors import Error
+from models.matching.attached import file_with
 from models.matching.judging import Judgement, judge
 from models.matching.later_logs import with_later_logs
 from models.matching.model import Model
@@ -27,7 +29,7 @@ def triage(
     corrections: Corrections = NO_CORRECTIONS,
     request: Request = CHECK,
 ) -> Verdict:
-    issue = with_later_logs(issue, model.errors_in)
+    as_posted, issue = issue, with_later_logs(issue, model.errors_in)
     if request.purpose is Purpose.LOOK_UP:
         issue = _with_a_sentence_as_its_title(issue, model)
     earlier_only = request.purpose in (Purpose.ANSWER, Purpose.UPDATE)
@@ -37,13 +39,16 @@ def triage(
     unsure = request.purpose is Purpose.INSIST and all(match.left_out for match in matches)
     if unsure and all(match.left_out != TURNED_DOWN for match in matches):  # what is left after a no is weaker still
         matches = _listed_anyway(matches, policy, chooser)
+    errors = judgement.neighbours.errors
+    matches = [_with_files(match, as_posted, errors, model, threads) for match in matches]
     listed = [match for match in matches if not match.left_out]
     quotable = _workarounds(issue, listed if policy.max_workarounds else [], model, chooser.problems)
     quotable = [each for each in quotable if each.meets(policy.workarounds)]
     return Verdict(
         number=issue.number,
         created_at=issue.created_at,
-        errors=tuple(mask_secrets(error.text) for error in judgement.neighbours.errors),
+        errors=tuple(mask_secrets(error.text) for error in errors),
+        error_file=file_with(errors[:1], as_posted, model.errors_in),
         candidates=tuple(candidate.entry.number for candidate in judgement.candidates[:10]),
         confidence=judgement.confidence,
         matches=tuple(matches),
@@ -94,6 +99,16 @@ def _choose(
         chooser = Chooser(judgement, threads, policy, withdrawn, request)
     shown = {each.number for other in held_back for each in chooser.problems.reports(other)}
     return chooser, [*(each for each in matches if not each.left_out or each.number not in shown), *held_back.values()]
+
+
+def _with_files(match: Match, issue: Issue, errors: Sequence[Error], model: Model, threads: Threads) -> Match:
+    """Only a listed match's thread is worth reading."""
+    if not match.shared_error:
+        return match
+    shared = [error for error in errors if mask_secrets(error.text) == match.shared_error]
+    holder = None if match.left_out else threads(match.error_in or match.number)
+    theirs = file_with(shared, holder, model.errors_in) if holder else None
+    return replace(match, our_file=file_with(shared, issue, model.errors_in), their_file=theirs)
 
 
 def _listed_anyway(matches: list[Match], policy: Policy, chooser: Chooser) -> list[Match]:

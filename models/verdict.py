@@ -29,6 +29,8 @@ class Match:
     fix: Fix | None = None
     shared_error: str | None = None  # in the words of the issue being triaged
     error_in: int | None = None  # the duplicate that has that error, if this issue does not
+    our_file: str | None = None  # the name of the reporter's attached file, if that error is only there
+    their_file: str | None = None  # the same, for the issue that shares it
     shared_terms: tuple[str, ...] = ()  # the rarest words in common, as evidence
     shared_symbol: str | None = None  # in its error, and in the prose of an issue that has none
     group: tuple[int, ...] = ()  # the lead, its marked duplicates, and the report that matched
@@ -95,6 +97,7 @@ class Verdict:
     number: int
     created_at: datetime
     errors: tuple[str, ...] = ()  # as the reporter wrote them, root cause first
+    error_file: str | None = None  # the name of the attached file, if the root cause is only there
     candidates: tuple[int, ...] = ()  # the ten likeliest duplicates, best first, before anything is left out
     confidence: float = 0.0
     matches: tuple[Match, ...] = ()  # best first, listed or not

@@ -30,6 +30,7 @@ def as_filed(issue: Issue) -> Issue:
         locked=False,
         labels=(),
         comments=(),
+        attached=issue.attached if issue.attached and issue.attached.posted_at <= issue.created_at else None,
     )
 
 
@@ -37,8 +38,10 @@ def as_of(issue: Issue, moment: datetime) -> Issue:
     """The issue just before `moment`."""
     comments = tuple(_as_posted(comment) for comment in issue.comments if comment.created_at < moment)
     updated_at = max([issue.created_at, *(comment.created_at for comment in comments)])
+    if issue.attached and issue.attached.posted_at >= moment:
+        issue = replace(issue, attached=None)
     if issue.closed_at is None or issue.closed_at >= moment:
-        return replace(as_filed(issue), comments=comments, updated_at=updated_at)
+        return replace(as_filed(issue), comments=comments, updated_at=updated_at, attached=issue.attached)
     updated_at = max(updated_at, issue.closed_at)
     if issue.milestone and not (issue.milestone_closed_at and issue.milestone_closed_at < moment):
         issue = replace(issue, milestone=None, milestone_closed_at=None)

@@ -52,6 +52,16 @@ class Comment(Post):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class AttachedError:
+    """The likeliest failure in the files and gists that a reporter linked."""
+
+    file: str  # its name, for showing
+    text: str  # the message and its stack frames, masked
+    is_crash: bool = False  # it is fatal, and ends its log
+    posted_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Issue(Post):
     """Or a discussion: a repository numbers the two together."""
 
@@ -77,6 +87,7 @@ class Issue(Post):
     accepted_at: datetime | None = None
     accepted_by: str | None = None
     comments: tuple[Comment, ...] = ()  # oldest first, without seenit's own
+    attached: AttachedError | None = None  # only the store gives one
 
     @property
     def text_digest(self) -> str:

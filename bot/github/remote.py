@@ -16,6 +16,7 @@ from bot.github import graphql
 from bot.github.auth import Identity
 from bot.github.discussions import Discussions
 from bot.github.errors import Forbidden, Gone, IsPullRequest, IssuesOff, Moved, NotFound, Unsupported
+from bot.github.file_hosts import FileHosts
 from bot.github.paging import (
     ChangedItems,
     Item,
@@ -72,6 +73,10 @@ class Remote:
     @cached_property
     def discussions(self) -> Discussions:
         return Discussions(lambda: self._name, self._send_graphql, self._as_read)
+
+    @property
+    def file_hosts(self) -> FileHosts:
+        return FileHosts(self._identity.credentials.api_url)
 
     def info(self) -> RepositoryInfo:
         """Looks the repository up, and uses its present name from here on."""

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from bot.clock import now
 from bot.settings.repository import Config
-from bot.store import Session, answers, issues, jobs
+from bot.store import Session, answers, attachments, issues, jobs
 from bot.store.tables import Repository
-from models.errors import extract_errors
+from models.errors import Error, extract_errors
+from models.logs.failures import fenced
 from models.matching.boilerplate import clip
-from models.matching.later_logs import STILL_ASKING, reporters_comments
+from models.matching.later_logs import STILL_ASKING, reporters_comments, with_attached_error
+from training_data.file_links import file_links
 from training_data.records import Comment, Issue
 
 
@@ -25,15 +27,46 @@ def heed_edit(session: Session, repository: Repository, before: Issue) -> None:
         _compare(session, repository, replace(issue, title=before.title, body=before.body), issue)
 
 
+def heed_files(session: Session, repository: Repository, number: int) -> bool:
+    """For an issue whose files have just been read. Whether a newly linked one has brought a new error."""
+    config = repository.config
+    news, known = attachments.take_news(session, repository.id, number)
+
+    def errors_in(title: str, body: str) -> list[Error]:
+        return extract_errors(title, body, config.error_patterns, config.noise_patterns)
+
+    for issue in issues.threads(session, repository.id, [number]) if news else ():
+        if issue.is_open and issue.attached and issue.attached.text in news:
+            had = _errors_in(issue, config) | {
+                error.signature for text in known for error in errors_in("", fenced(text))
+            }
+            if _errors_in(with_attached_error(issue, errors_in), config) - had:
+                answers.welcome(session, repository.id, number)
+                answers.change(session, answers.ensure(session, repository.id, number), new_error_at=now())
+                return True
+    return False
+
+
 def _compare(session: Session, repository: Repository, before: Issue, after: Issue) -> None:
     if not after.is_open or now() - after.created_at > STILL_ASKING:
         return
+    _note_new_links(session, repository, before, after)
     had, has = _errors_in(before, repository.config), _errors_in(after, repository.config)
     if has - had:
         # The Action cannot always tell that its comment was deleted, so a rewritten report earns no new one there.
         if had <= has:
             answers.welcome(session, repository.id, after.number)
         answers.change(session, answers.ensure(session, repository.id, after.number), new_error_at=now())
+        jobs.add(session, "issue", repository, after.number)
+
+
+def _note_new_links(session: Session, repository: Repository, before: Issue, after: Issue) -> None:
+    """The issue's job reads them. As in `_compare`, a replaced link earns no new comment in the Action."""
+    had, has = file_links(before), file_links(after)
+    new = {url: posted_at for url, posted_at in has.items() if url not in had}
+    if new and repository.config.attachments:
+        is_news = had.keys() <= has.keys() or answers.find(session, repository.id, after.number) is not None
+        attachments.add(session, repository.id, after.number, new, news=is_news)
         jobs.add(session, "issue", repository, after.number)
 
 

@@ -9,7 +9,7 @@ from bot.github.errors import Forbidden
 from bot.github.remote import Remote, shared_repository
 from bot.ingest import threads
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import jobs, repositories
+from bot.store import attachments, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
 
@@ -37,6 +37,9 @@ def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
             after = repository.config
             if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
                 jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
+                attachments.drop_all(session, repository.id)  # and so were their files
+            elif before.attachments and not after.attachments:
+                attachments.drop_all(session, repository.id)
             if before.read_discussions and not after.read_discussions:
                 threads.withdraw_discussions(session, repository)
     return own.is_readable

@@ -2,7 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
-from bot.store import Session, answers, citations, corrections, discussions, given_commands, issues, jobs, repositories
+from bot.store import (
+    Session,
+    answers,
+    attachments,
+    citations,
+    corrections,
+    discussions,
+    given_commands,
+    issues,
+    jobs,
+    repositories,
+)
 from bot.store.issues import Changes
 from bot.store.tables import Repository
 from models.workarounds.objections import objection_in
@@ -67,6 +78,7 @@ def _follow(session: Session, repository: Repository, changes: Changes) -> Chang
         given_commands.empty(session, repository.id, number, comment.id)
     for post in changes.readvised:
         corrections.end_pins(session, repository.id, post.url)
+    attachments.drop_unlinked(session, repository.id, changes.rewritten)
     warned = (number for number, comment in changes.added if comment.by_maintainer and objection_in(comment))
     update_comments_citing(session, repository, changes.rewritten.union(warned))
     return changes

@@ -139,6 +139,8 @@ class Config(_Section):
     never_suggest_labels: _Names = frozenset()
     only_labels: _Labels = frozenset()
     ignore: Ignore = Ignore()
+    attachments: bool = True
+    ask_for_error: bool = False
     read_discussions: bool = True
     answer_discussions: _Categories = frozenset()
     triagers: _Logins = frozenset()

@@ -13,9 +13,9 @@ from sqlalchemy.orm import Session
 from bot.clock import now
 from bot.store import jobs
 from bot.store.database import Database, upsert
-from bot.store.tables import Base, Correction, KnownRole, Repository, StoredIssue
+from bot.store.tables import Attachment, Base, Correction, KnownRole, Repository, StoredIssue
 from models.workarounds.edits import keeps_the_advice
-from training_data.records import HAS_ROLE, Comment, Issue, Post, ThreadKind
+from training_data.records import HAS_ROLE, AttachedError, Comment, Issue, Post, ThreadKind
 
 BATCH = 200
 # GitHub's lists can lag this far behind its clock.
@@ -23,10 +23,15 @@ LISTING_LAG = timedelta(minutes=1)
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 _ISSUES, _COMMENTS = Base.metadata.tables["issues"], Base.metadata.tables["comments"]
-_ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name != "comments"]
+_ISSUE_FIELDS = [each.name for each in fields(Issue) if each.name not in ("comments", "attached")]
 _COMMENT_FIELDS = [each.name for each in fields(Comment)]
 _FIX_FIELDS = ("closing_pull_request", "release", "released_at", "fix_checked_at")  # no payload has them
 _MAINTAINERS = select(KnownRole.login).filter_by(repository_id=bindparam("id"), is_maintainer=True)
+_ATTACHED = select(Attachment.number, Attachment.posted_at, Attachment.error).where(
+    Attachment.repository_id == bindparam("id"),
+    Attachment.number.in_(bindparam("numbers", expanding=True)),
+    Attachment.error.is_not(None),
+)
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Post)
@@ -95,7 +100,8 @@ def delete_issue(
     lock(session, repository_id)
     empty = Issue(number=number, url="", kind=kind, created_at=now(), updated_at=now() if for_good else _LONG_AGO)
     _write(session, _ISSUES, [_issue_row(repository_id, empty) | {"deleted": True}])
-    session.execute(delete(_COMMENTS).filter_by(repository_id=repository_id, number=number))
+    for table in (_COMMENTS, Attachment):
+        session.execute(delete(table).filter_by(repository_id=repository_id, number=number))
     touch(session, repository_id, [number])
 
 
@@ -114,7 +120,8 @@ def thread(database: Database, repository_id: int, number: int) -> Issue | None:
 def threads(session: Session, repository_id: int, numbers: Collection[int]) -> list[Issue]:
     rows = _rows(session, _ISSUES, repository_id, numbers)
     comments = _comments_of(session, repository_id, numbers)
-    found = [_issue(row, comments[row["number"]]) for row in rows if not row["deleted"]]
+    attached = _attached_errors(session, repository_id, numbers)
+    found = [_issue(row, comments[row["number"]], attached.get(row["number"])) for row in rows if not row["deleted"]]
     hidden_maintainers = set(session.connection().scalars(_MAINTAINERS, {"id": repository_id}))
     return [_with_roles(issue, hidden_maintainers) for issue in found] if hidden_maintainers else found
 
@@ -281,9 +288,20 @@ def _comments_of(session: Session, repository_id: int, numbers: Collection[int])
     return comments
 
 
-def _issue(row: dict[str, Any], comments: Iterable[Comment] = ()) -> Issue:
+def _attached_errors(session: Session, repository_id: int, numbers: Collection[int]) -> dict[int, AttachedError]:
+    """Of an issue's files, the newest post's count, and of those the likeliest failure."""
+    rows = session.connection().execute(_ATTACHED, {"id": repository_id, "numbers": list(numbers)})
+    files = [(number, posted_at, error) for number, posted_at, error in rows if error]
+    best_last = sorted(files, key=lambda file: (file[1], file[2]["standing"], file[2]["file"]))
+    return {
+        number: AttachedError(file=error["file"], text=error["text"], is_crash=error["is_crash"], posted_at=posted_at)
+        for number, posted_at, error in best_last
+    }
+
+
+def _issue(row: dict[str, Any], comments: Iterable[Comment] = (), attached: AttachedError | None = None) -> Issue:
     values: dict[str, Any] = {name: row[name] for name in _ISSUE_FIELDS} | {"labels": tuple(row["labels"])}
-    return Issue(**values, comments=tuple(comments))
+    return Issue(**values, comments=tuple(comments), attached=attached)
 
 
 def _issue_row(repository_id: int, issue: Issue) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from bot.clock import now
 from bot.store.database import Database, upsert
 from bot.store.tables import Account, Job, Repository, UtcTime
 
-Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow", "close"]
+Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow", "close", "attachments"]
 Lane = Literal["quick", "slow"]
 
 # A job whose holder has been silent this long is taken over.

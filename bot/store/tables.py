@@ -43,6 +43,7 @@ class Base(DeclarativeBase):
         list[str]: JSON,
         list[int]: JSON,
         list[float]: JSON,
+        list[list[int]]: JSON,
         list[dict[str, Any]]: JSON,
     }
 
@@ -69,6 +70,7 @@ class Repository(Base):
     installation_id: Mapped[Big | None]
     revision: Mapped[int] = mapped_column(default=0)  # counts changes to its issues, so that a model can catch up
     followed_revision: Mapped[int] = mapped_column(server_default="0")  # up to which its comments are known to be true
+    linked_revision: Mapped[int] = mapped_column(server_default="-1")  # up to which its attached files are listed
     switched_on_at: Mapped[datetime | None]  # its first webhook
     issues_cursor: Mapped[datetime | None]
     comments_cursor: Mapped[datetime | None]
@@ -149,6 +151,26 @@ class StoredComment(_Post):
     id: Mapped[Big] = mapped_column(primary_key=True)
     hidden: Mapped[bool]
     reply_to: Mapped[Big | None]
+
+
+class Attachment(Base):
+    """A file or gist that a reporter linked. Of its text, only masked errors are kept."""
+
+    __tablename__ = "attachments"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    number: Mapped[Key]
+    url: Mapped[str] = mapped_column(primary_key=True)
+    posted_at: Mapped[datetime]
+    is_news: Mapped[bool]  # it was added to an open issue, which its error may open again to an answer
+    is_settled: Mapped[bool] = mapped_column(default=False)  # read, or given up
+    tries: Mapped[int] = mapped_column(default=0)  # that failed
+    tried_at: Mapped[datetime | None]
+    problem: Mapped[str | None]  # why it is not read
+    seen: Mapped[list[list[int]]] = mapped_column(default=list)  # a `background.Seen` for each error, likeliest first
+    excerpts: Mapped[list[dict[str, Any]]] = mapped_column(default=list)  # the file and text of each
+    chosen: Mapped[int | None]  # the place of the first that is not background
+    error: Mapped[dict[str, Any] | None]  # that one, ready for the issue's record
 
 
 class Answer(Base):

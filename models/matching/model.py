@@ -117,7 +117,7 @@ class Model:
             if entry.traits and entry.traits.topic:
                 entry.traits = entry.traits._replace(topic=topic_of(terms))
             entry.document = _add(self.reports, terms, (entry.number, entry.created, digest))
-            if digest != _digest_of(issue):
+            if digest != self.reading.digest_of(issue):
                 self.update(issue)
 
         for_each(issues, count, ahead=read_ahead)
@@ -228,7 +228,7 @@ class Model:
         return entry is not None and (other in entry.cites or any(mark[:2] == (number, other) for mark in entry.marks))
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
-        digest, created = _digest_of(issue), issue.created_at.timestamp()
+        digest, created = self.reading.digest_of(issue), issue.created_at.timestamp()
         if old and self.reports.documents_["digest"][old.document] == digest and (old.traits or not old.errors):
             return Entry(issue.number, created, old.document, old.errors, traits=old.traits)
         if old:
@@ -255,7 +255,3 @@ class Model:
 
 def _add(index: Index, terms: Counts, source: Source) -> int:
     return len(index.partial_fit([terms], [source]).documents_) - 1
-
-
-def _digest_of(issue: Issue) -> int:
-    return checksum(f"{issue.created_at}\n{issue.title}\n{issue.body}")

@@ -11,7 +11,7 @@ from models.errors.headings import with_headings_last
 from models.matching.boilerplate import checksum, clip
 from models.matching.entries import Traits
 from models.matching.fields import Counts, comment_counts, report_counts
-from models.matching.later_logs import reporters_comments
+from models.matching.later_logs import reporters_comments, with_attached_error
 from models.matching.traits import traits_of
 from training_data.links import cited_issues
 from training_data.marks import Mark, claims_of, find_marks
@@ -49,11 +49,16 @@ class Reading:
         return with_headings_last(_extract_errors(title, body, self.error_patterns, self.noise_patterns), self.headings)
 
     def report(self, issue: Issue) -> tuple[tuple[Error, ...], Counts, Traits]:
+        issue = with_attached_error(issue, self.errors_in)
         errors = self.errors_in(issue.title, issue.body)
         return _without_text(errors), *_terms_and_traits(issue.title, issue.body, tuple(errors), self.boilerplate)
 
     def report_terms(self, issue: Issue, errors: tuple[Error, ...]) -> Counts:
-        return _terms(issue.title, issue.body, errors, self.boilerplate)
+        return _terms(issue.title, with_attached_error(issue, self.errors_in).body, errors, self.boilerplate)
+
+    def digest_of(self, issue: Issue) -> int:
+        """Changes with what `report` reads."""
+        return checksum(f"{issue.created_at}\n{issue.title}\n{with_attached_error(issue, self.errors_in).body}")
 
     def comment_terms(self, comment: Comment) -> Counts:
         return _comment_counts(comment.body, tuple(self.errors_of(comment)))

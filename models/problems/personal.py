@@ -51,6 +51,11 @@ def impersonal_advice(markdown: str) -> str:
     return _replaced(markdown, _IN_ANY_TEXT)
 
 
+def without_people(text: str) -> str:
+    """Of an attached log. Hosts and paths stay, so that its error still matches a pasted one."""
+    return _replaced(text, _IN_ANY_TEXT)
+
+
 def impersonal_title(title: str) -> str:
     return _replaced(title, _IN_A_TITLE)
 

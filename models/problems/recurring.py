@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from models.errors import shared_root
 from models.matching.entries import Entry
-from models.matching.later_logs import with_later_logs
+from models.matching.later_logs import with_attached_error, with_later_logs
 from models.matching.model import Model
 from models.policy import NO_CORRECTIONS, Corrections
 from models.problems.offers import Threads
@@ -145,6 +145,8 @@ def _wordings(typical: Entry, reports: Reports, model: Model, threads: Threads) 
     for issue in filter(None, (threads(entry.number) for entry in compared[:WORDINGS_COMPARED])):
         if model.entries[issue.number].later_errors:  # else a later log may show an error that is not the problem's
             issue = with_later_logs(issue, model.errors_in)
+        else:
+            issue = with_attached_error(issue, model.errors_in)
         if errors := model.errors_in(issue.title, issue.body):
             texts.append(mask_secrets((shared_root(errors, typical.known_errors) or errors[0]).text))
     return texts
