@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bot.answering.asking import ask_for_the_error, is_the_question
 from bot.answering.context import Context
 from bot.answering.silence import is_asking_again, reason_not_to_start
 from bot.answering.wording import render_comment
@@ -43,11 +44,13 @@ def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     # Only /similar, the reporter's edit or their new error opens the question again.
     if answer.state == State.REQUESTED:
         verdict = triage(Purpose.INSIST)
-    elif not posted or posted.text_digest != issue.text_digest:
+    elif not posted or posted.text_digest != issue.text_digest or (issue.attached and is_the_question(said)):
         verdict = triage(Purpose.ANSWER)
     elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).listed):
         verdict = triage(Purpose.UPDATE)
     body = None if reason else render_comment(issue, verdict, repository.config)
+    if not (reason or body):
+        body = ask_for_the_error(context, issue, answer, verdict, said)
     if body and is_unasked_start and is_held_back(answer):
         reason = JUDGED
     if reason:

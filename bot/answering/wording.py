@@ -47,7 +47,8 @@ def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None
 
 
 def known_issues_in(issue: Issue, config: Config) -> list[KnownIssue]:
-    added = (comment.body for comment in reporters_comments(issue))
+    added = [comment.body for comment in reporters_comments(issue)]
+    added += [issue.attached.text] if issue.attached else []
     return config.advice_for(issue.title, "\n".join([issue.body, *added]))
 
 
@@ -125,11 +126,17 @@ def _matches(verdict: Verdict) -> Iterator[str]:
             has_it = found.error_in or (match.via and found.number)
             holder = f" as the related {_link_beside(found, 'issues', has_it)}" if has_it else ""
             error = code_span(shortened(match.shared_error, MAX_ERROR_LENGTH))
-            yield f"  Same error{holder}: {error} (the cause may differ)"
+            yield f"  Same error{holder}{_files_with_the_error(found)}: {error} (the cause may differ)"
         elif match.shared_symbol:
             yield f"  Its error names {code_span(match.shared_symbol)} too."
         if match.earlier_reporters > 1:
             yield f"  {_how_many_reported(match)}"
+
+
+def _files_with_the_error(match: Match) -> str:
+    files = {"your": match.our_file, "its": match.their_file}
+    named = " and ".join(f"{whose} {code_span(name)}" for whose, name in files.items() if name)
+    return named and f", in {named}"
 
 
 def _how_many_reported(match: Match) -> str:

@@ -16,7 +16,7 @@ from bot.hosting.action_jobs import edit_comments, finish_job, replay_other_issu
 from bot.hosting.action_log import summary, warning
 from bot.hosting.action_patience import Patience
 from bot.hosting.action_reading import catch_up, look_for_deletions, read_thread, read_what_the_comment_names
-from bot.ingest import events
+from bot.ingest import attachments, events
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event, parse_event
 from bot.learning.retraining import describe, train_and_store
@@ -46,6 +46,8 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
     catch_up(mirror, budget, patience, may_start_history=False)
     if is_behind := bool(patience.failures):
         patience.insist(read_what_the_comment_names, mirror, number)
+    attachments.read_for_issue(mirror, number)  # before the next step, since its error may call for a comment
+    attachments.read_earlier(mirror, attachments.BEFORE_AN_EVENT)
     # A new issue has a deleted comment only if its run is late or repeated, so its answer need not wait to be sure.
     if event.action == "opened":
         patience.attempt(_heed_deletion, mirror, number)
@@ -73,6 +75,7 @@ def _scheduled_run(service: Service, mirror: Mirror, budget: Budget, patience: P
         is_behind = bool(patience.failures)
         if is_cache(service):
             look_for_deletions(mirror, budget, patience)
+        attachments.read_earlier(mirror)
         replay_other_issues(service, repository, None, budget, patience)
         patience.attempt(poll_reactions, mirror)
         trained = train_and_store(service.database, repository.id)

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from bot.web.plain_text import opening_of, plain_title
 from models.errors import Error, extract_errors, shared_root
+from models.matching.attached import file_with
 from models.matching.later_logs import with_later_logs
 from models.matching.weights import shipped_weights
 from models.policy import DEFAULT_POLICY, Policy
@@ -31,6 +32,7 @@ class Side:
     created_at: datetime
     opening: str
     error: str | None
+    file: str | None  # the attached one, if the error is only there
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +63,8 @@ def compare(
     thresholds = shipped_weights().thresholds
     is_likely = confidence is not None and confidence >= thresholds["balanced"]
     return Comparison(
-        _side(report, our_error, boilerplate),
-        _side(match, their_error, boilerplate),
+        _side(report, our_error, boilerplate, policy),
+        _side(match, their_error, boilerplate, policy),
         None if confidence is None else strength_of(confidence, shares_an_error=bool(shared_error)),
         is_likely,
         _as_shown(shared_error) if shared_error else None,
@@ -80,7 +82,7 @@ def state_of_issue(issue: Issue) -> str:
     return "Open" if issue.is_open else _CLOSED.get(issue.state_reason or "", "Closed")
 
 
-def _side(issue: Issue, error: Error | None, boilerplate: frozenset[int]) -> Side:
+def _side(issue: Issue, error: Error | None, boilerplate: frozenset[int], policy: Policy) -> Side:
     return Side(
         number=issue.number,
         url=issue.url,
@@ -90,6 +92,7 @@ def _side(issue: Issue, error: Error | None, boilerplate: frozenset[int]) -> Sid
         created_at=issue.created_at,
         opening=opening_of(issue.body, boilerplate),
         error=_as_shown(error.text) if error else None,
+        file=file_with([error], issue, partial(_errors_in_post, policy)) if error else None,
     )
 
 

@@ -10,6 +10,7 @@ from models.errors.structured import read_record
 MAX_PARSED = 1_000_000  # characters. Parsing takes up to thirty times as many bytes
 
 _OPENING = re.compile(r'\s*(?:\[\s*)*(?:\{\s*)?"')
+_KEY = re.compile(r'[,{]\s*"[\w.@-]{1,40}"\s*:')
 _STRING = re.compile(r'(?:"([\w.@-]{1,40})"\s*:\s*)?("(?:[^"\\\n]|\\.)*+")(?!\s*:)|"(?:[^"\\\n]|\\.)*+"?')
 _NAMES_AN_ERROR = re.compile(r"(?i)(?:\b|_|last|fatal)(?:err|errors?|exceptions?|failure|crash)(?:_?message)?$")
 _PLAIN_FIELDS = ("message", "msg", "text", "value", "description")
@@ -24,7 +25,9 @@ def as_lines(text: str, *, is_json: bool) -> str:
             return "\n".join(_lines_of(json.loads(text, strict=False), ""))
     if text.count("\n{") > text.count("\n") / 2 or not is_json:
         return text
-    return "\n".join(line for found in _STRING.finditer(text) if found[2] for line in _string(found[2], found[1]))
+    first_key = _KEY.search(text)  # a cut inside a string would turn every quote inside out
+    strings = _STRING.finditer(text, first_key.start() if first_key else 0)
+    return "\n".join(line for found in strings if found[2] for line in _string(found[2], found[1]))
 
 
 def _string(quoted: str, key: str | None) -> Iterator[str]:

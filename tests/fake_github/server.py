@@ -17,6 +17,7 @@ from flask import Flask, Response, abort, g, jsonify, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
+from tests.fake_github import files
 from tests.fake_github.routes import api
 from tests.fake_github.state import Repository
 
@@ -76,6 +77,7 @@ class FakeGitHub:
         self._lock = threading.Lock()
         self._server = make_server("127.0.0.1", port, self._flask(), threaded=True)
         self.url = f"http://127.0.0.1:{self._server.port}"
+        self.files = files.Files(self.url)
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
     def __enter__(self):
@@ -130,6 +132,7 @@ class FakeGitHub:
         app.before_request(self._identify)
         app.before_request(lambda: self._misbehave(after=False))
         app.register_blueprint(api)
+        app.register_blueprint(files.routes)
         app.after_request(self._finish)
         app.register_error_handler(HTTPException, lambda error: ({"message": error.description}, error.code))
         return app
