@@ -16,8 +16,6 @@ from training_data.records import GHOST, Issue
 from training_data.sibling_links import Reference, cited_elsewhere, marks_into, qualified
 
 VISITOR = 2**31 - 1
-# How much surer the gate must be of a sibling's match. Chosen on first halves, with benchmarks/siblings.py.
-HIGHER_BAR = 0.0
 MOST_THREADS_READ = 10  # of one match, for a mark into another repository
 
 # Replies repeat these reasons, and nothing takes a reply back, so they name no sibling.
@@ -55,7 +53,6 @@ def policy_for_sibling(ours: Policy, theirs: Policy) -> Policy:
     """We decide what is shown. They decide how their issues are read, and may keep some from being suggested."""
     return replace(
         ours,
-        threshold_shift=ours.threshold_shift + HIGHER_BAR,
         ignored_labels=ours.ignored_labels | theirs.ignored_labels,
         error_patterns=theirs.error_patterns,
         noise_patterns=theirs.noise_patterns,

@@ -315,6 +315,8 @@ class Chooser:
         issue, candidate, lead = self._issue, option.candidate, self._model.entries[match.number]
         if option.sightings:
             return None
+        if self._request.visit and (reason := self._reason_not_to_send_over(option, lead)):
+            return reason
         if candidate and (candidate.entry is lead or not option.is_own):
             if candidate.known_because:
                 return candidate.known_because
@@ -329,6 +331,14 @@ class Chooser:
         if any(issue.created_at - STILL_REMEMBERED < each.created_at < issue.created_at for each in own):
             return "the reporter has lately written in that thread"
         return None if match.same_error or option.is_own else self.lacks_substance(option.closest.number)
+
+    def _reason_not_to_send_over(self, option: _Option, lead: Entry) -> str | None:
+        """For a report from another repository. People are often asked to file theirs again in the right one."""
+        if self._issue.author in {lead.author, option.closest.author} - {GHOST}:
+            return "it is the reporter's own earlier issue"
+        # Two products often meet one error for different reasons.
+        is_far_fetched = option.confidence < self._model.threshold("eager") and not self._opinion_of(option)
+        return "it has little in common but the error" if is_far_fetched else None
 
 
 def _strength(candidate: Candidate) -> tuple[bool, bool, float]:
