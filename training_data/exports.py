@@ -16,7 +16,7 @@ from training_data.github_json import RecordError, is_pull_request, parse_issue
 from training_data.json_stream import JsonError, read_values
 from training_data.records import Issue
 
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 # Where github-backup keeps issues, seen from a repository's folder, from their parent, and from the top.
 _ISSUE_FOLDERS = ("issues", "*/issues", "repositories/*/issues")
@@ -37,7 +37,7 @@ def read_export(path: Path, *, drafts: bool = False, gaps: Gaps | None = None) -
     for file in _files_in(path) if path.is_dir() else [path]:
         try:
             with file.open("rb") as raw:
-                binary = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+                binary = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
                 with io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4))) as text:
                     yield from _issues(text, str(file), drafts, gaps or Gaps())
         except (EOFError, zlib.error, gzip.BadGzipFile):
@@ -49,6 +49,10 @@ def read_export(path: Path, *, drafts: bool = False, gaps: Gaps | None = None) -
 def parse_export(text: str, name: str, *, drafts: bool = False) -> Iterator[Issue]:
     """Like `read_export`, for text in hand. `name` stands for the file in messages."""
     return _issues(io.StringIO(text, newline=None), name, drafts, Gaps())
+
+
+def is_named_like_export(path: Path) -> bool:
+    return path.suffix.lower() in (*_SUFFIXES, ".gz")
 
 
 def looks_like_export(text: str) -> bool:

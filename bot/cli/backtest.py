@@ -16,7 +16,7 @@ from models.ahead import knowing, merged
 from models.cores import using_cores
 from models.evaluation.backtest import Replay, Replayed, in_filing_order, posts_read
 from models.evaluation.scorecard import Scorecard, samples, score
-from training_data.exports import read_export
+from training_data.exports import is_named_like_export, read_export
 from training_data.links import repository_of
 from training_data.records import Issue
 
@@ -74,7 +74,8 @@ def _replayed(
     config: Config,
     opinions: Mapping[int, Mapping[int, bool]] | None,
 ) -> tuple[Replay, list[Replayed]]:
-    past, total = Replay(tracker, config.policy, opinions), sum(not start or i.created_at >= start for i in tracker)
+    past = Replay(tracker, config.policy, opinions)
+    total = sum(start is None or issue.created_at >= start for issue in tracker)
     rows = list(watched(past.answers(start), "Replaying with the answers" if opinions else "Replaying", total))
     return past, rows[-last:] if last else rows  # several issues may have been filed in the first one's second
 
@@ -83,13 +84,11 @@ def _tracker(source: str) -> tuple[str, list[Issue], Config]:
     name = repository_name(source)
     if name is None and not Path(source).exists():
         raise UserError(f"{source} is neither a file nor a repository's OWNER/NAME")
-    if name is None or Path(source).exists() or source.lower().endswith((".json", ".jsonl", ".gz")):
+    if name is None or Path(source).exists() or is_named_like_export(Path(source)):
         tracker, config = in_filing_order(read_export(Path(source))), Config()
         name = next((repository_of(issue.url) for issue in tracker), None) or Path(source).name
     else:
-        from bot.cli.backtest_stored import (
-            synced_tracker,
-        )
+        from bot.cli.backtest_stored import synced_tracker
 
         threads, config = synced_tracker(name)
         tracker = in_filing_order(threads)

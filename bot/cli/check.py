@@ -1,11 +1,9 @@
 """`seenit check`: what seenit would say of a stored issue, an export or a log. It changes and posts nothing."""
 
-import gzip
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,20 +13,14 @@ from bot.answering.pasted import pasted_report, request_for
 from bot.answering.wording import how_it_ended, render_comment
 from bot.cli.json_rows import verdict_json
 from bot.cli.stored import open_repository
-from bot.cli.terminal import (
-    json_option,
-    repo_option,
-    say,
-    say_json,
-    show_markdown,
-)
+from bot.cli.terminal import json_option, repo_option, say, say_json, show_markdown
 from bot.errors import UserError
 from bot.service import Service
 from bot.store.tables import Repository
 from bot.web.look_up import as_filed_in
 from models.safe_markdown import shortened
 from models.verdict import Verdict
-from training_data.exports import looks_like_export, parse_export, read_export
+from training_data.exports import GZIP_MAGIC, is_named_like_export, looks_like_export, parse_export, read_export
 from training_data.github_json import MAX_NUMBER
 from training_data.records import Issue
 
@@ -57,7 +49,8 @@ def check(source: str, repo: str | None, as_json: bool) -> None:
     named = _issue_named(source, repo)
     service, repository = open_repository((named and named["repository"]) or repo)
     allowance = service.cap_this_run()
-    for report in [_stored_issue(service, repository, named)] if named else _reports_in(Path(source)):
+    reports = [_stored_issue(service, repository, named)] if named else _reports_in(Path(source))
+    for report in reports:
         issue = as_filed_in(repository, report, service)
         verdict = service.triager(repository).triage(issue, request_for(issue))
         comment = render_comment(issue, verdict, repository.config)
@@ -78,7 +71,8 @@ def show_answer(issue: Issue, verdict: Verdict, comment: str | None) -> None:
         show_markdown(comment)
     else:
         say(f"  seenit stays silent: {verdict.silence}.", fg="yellow")
-        for match in (match for match in verdict.matches if match.confidence >= WORTH_SHOWING):
+        plausible = [match for match in verdict.matches if match.confidence >= WORTH_SHOWING]
+        for match in plausible:
             reporters = f", from {match.earlier_reporters:,} reporters" if match.earlier_reporters > 1 else ""
             say(f"    #{match.number} {match.title} ({how_it_ended(match, verdict.created_at)}){reporters}", dim=True)
     say()
@@ -110,13 +104,13 @@ def _stored_issue(service: Service, repository: Repository, named: re.Match[str]
     return issue
 
 
-def _reports_in(source: Path) -> Iterable[Issue]:
+def _reports_in(source: Path) -> list[Issue]:
     """All are read before any is answered, so that a broken file gives an error and no half result."""
-    if source.is_dir() or source.suffix.lower() in (".json", ".jsonl", ".ndjson", ".gz"):
+    if source.is_dir() or is_named_like_export(source):
         return list(read_export(source, drafts=True))
     name = "standard input" if str(source) == "-" else str(source)
     raw = sys.stdin.buffer.read() if str(source) == "-" else source.read_bytes()
-    if raw.startswith(gzip.compress(b"")[:2]):
+    if raw.startswith(GZIP_MAGIC):
         raise UserError(f"{name} is compressed: unpack it, or give a file whose name ends in .gz")
     text = raw.decode(json.detect_encoding(raw), errors="replace")
     if not text.strip():

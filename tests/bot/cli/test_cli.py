@@ -175,6 +175,13 @@ def test_backtest_of_a_path_needs_no_import(seenit, export, tmp_path):
     assert not (tmp_path / "home").exists()
 
 
+@pytest.mark.parametrize("suffix", ["json", "jsonl", "ndjson", "json.gz"])
+@pytest.mark.usefixtures("environment")
+def test_backtest_does_not_take_a_missing_export_for_a_repository(seenit, github, suffix):
+    assert "No such file" in seenit("backtest", f"exports/missing.{suffix}", fails=True).stderr
+    assert not github.log
+
+
 @pytest.mark.usefixtures("environment")
 def test_backtest_of_a_repository_syncs_and_writes_one_page(seenit, github, repo, tmp_path, monkeypatch):
     monkeypatch.delenv("SEENIT_GITHUB_TOKEN")
