@@ -58,10 +58,11 @@ def jobs(ids: tuple[int, ...], retry_all: bool, as_json: bool) -> None:
         parked = {job.id: job for job in queue.parked(session)}
         if unknown := set(ids) - parked.keys():
             raise UserError(f"Job {min(unknown)} is not parked: `seenit jobs` lists those that are")
-        for job_id in parked if retry_all else ids:
+        chosen = sorted(parked if retry_all else set(ids))
+        for job_id in chosen:
             queue.retry(session, job_id)
     if ids or retry_all:
-        say(f"Queued {counted(len(parked if retry_all else ids), 'job')} again.")
+        say(f"Queued {counted(len(chosen), 'job')} again.")
     elif as_json:
         for job in parked.values():
             say_json({"id": job.id, "key": job.key, "attempts": job.attempts, "error": job.error})

@@ -86,7 +86,8 @@ def test_a_job_that_always_fails_is_parked_listed_and_retried(bot, repo, github,
         bot.skip_ahead()
     assert "No thanks" in seenit("jobs").stdout
     github.recover()
-    seenit("jobs", "--retry", bot.parked()[0].id)
+    twice = ["--retry", bot.parked()[0].id] * 2
+    assert seenit("jobs", *twice).stdout == "Queued 1 job again.\n"
     bot.work()
     assert repo.answer(number)
     assert "No job is parked" in seenit("jobs").stdout
