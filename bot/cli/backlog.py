@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import click
 
 from bot.answering.backlog import reviewed_backlog
 from bot.answering.second_opinion.reviewer import Consultation
+from bot.cli.json_rows import backlog_json
 from bot.cli.stored import open_repository
-from bot.cli.terminal import counted, json_option, progress, repo_option, say, say_json, watched
+from bot.cli.terminal import counted, json_option, repo_option, say, say_json, watched, working
 from bot.errors import UserError
 from bot.web.backlog_wording import lead_ending, strength_in_backlog, what_to_do
 from bot.web.problem_wording import title_of
@@ -34,17 +34,17 @@ def backlog(repo: str | None, as_json: bool, markdown: bool, with_long_shots: bo
         raise UserError("Choose one of --json and --markdown")
     service, repository = open_repository(repo)
     allowance, knowledge = service.cap_this_run(), service.knowledge(repository)
-    for number in watched(waiting := knowledge.yet_to_compare(), "Comparing open issues", len(waiting)):
+    waiting = knowledge.yet_to_compare()
+    for number in watched(waiting, "Comparing open issues", len(waiting)):
         knowledge.compare(number)
-    with progress() as bar:
-        bar.add_task("Asking for a second opinion" if service.reviewer else "Grouping", total=None)
+    with working("Asking for a second opinion" if service.reviewer else "Grouping"):
         rows = reviewed_backlog(knowledge, partial(Consultation, service.reviewer) if service.reviewer else None).rows
     shown = [row for row in rows if as_json or with_long_shots or not row.is_long_shot]
     if markdown:
         say(f"# The backlog of {inline_text(repository.name)}")
     for row in shown:
         if as_json:
-            say_json(_as_json(row))
+            say_json(backlog_json(row))
         elif markdown:
             say("\n" + "\n".join(_checklist(row)))
         else:
@@ -57,28 +57,6 @@ def backlog(repo: str | None, as_json: bool, markdown: bool, with_long_shots: bo
         click.echo(allowance.warning, err=True)
 
 
-def _as_json(row: Row) -> dict[str, Any]:
-    evidence = [
-        {
-            "number": member.entry.number,
-            "title": title_of(member.entry),
-            "confidence": round(member.evidence.confidence, 4),
-            "shared_error": member.evidence.shared_error,
-            "shared_terms": member.evidence.shared_terms,
-        }
-        for member in row.members
-    ]
-    return {
-        "kind": row.kind,
-        "lead": row.lead.number,
-        "issues": sorted(member.entry.number for member in row.members),
-        "confidence": round(row.confidence, 4),
-        "title": title_of(row.lead),
-        "url": row.lead.url,
-        "evidence": evidence,
-    }
-
-
 def _show(row: Row) -> None:
     say(f"{what_to_do(row)} #{row.lead.number} {title_of(row.lead)} ({lead_ending(row)})", bold=True)
     say(f"  {row.lead.url}", dim=True)
@@ -88,7 +66,7 @@ def _show(row: Row) -> None:
         if twin.shared_error:
             shared = f" Same error: {shortened(twin.shared_error, ERROR_LENGTH)}"
         else:
-            shared = f" Both say: {', '.join(twin.shared_terms)}" * bool(twin.shared_terms)
+            shared = f" Both say: {', '.join(twin.shared_terms)}" if twin.shared_terms else ""
         say(f"    {strength_in_backlog(twin)}.{shared}", dim=True)
     say()
 
@@ -100,7 +78,7 @@ def _checklist(row: Row) -> Iterator[str]:
         if twin.shared_error:
             shared = f" Same error: {code_span(shortened(twin.shared_error, ERROR_LENGTH))}"
         else:
-            shared = f" Both say {', '.join(map(code_span, twin.shared_terms))}." * bool(twin.shared_terms)
+            shared = f" Both say {', '.join(map(code_span, twin.shared_terms))}." if twin.shared_terms else ""
         yield f"- [ ] {_linked(member.entry)}\\\n  {strength_in_backlog(twin)}.{shared}"
 
 

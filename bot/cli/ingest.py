@@ -47,7 +47,9 @@ def import_(paths: tuple[Path, ...], repo: str | None) -> None:
     gaps = Gaps()
     found = watched(chain.from_iterable(read_export(path, gaps=gaps) for path in paths), "Reading")
     site = service.settings.github_site
-    imported = importing.import_issues(service.database, found, repo, site, lambda each, n: watched(each, "Storing", n))
+    imported = importing.import_issues(
+        service.database, found, repo, site, lambda storing, total: watched(storing, "Storing", total)
+    )
     for repository, read, changed in imported:
         retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
         say(f"{repository.name}: read {counted(read, 'issue')}, {changed:,} new or changed.")

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from bot.web.problem_wording import title_of
+from models.problems.backlog.rows import Row
 from models.problems.recurring import RecurringError
 from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
@@ -39,6 +41,28 @@ def error_json(error: RecurringError) -> dict[str, Any]:
         "outcome": error.lead.entry.outcome,
         "fix": asdict(error.fix) if error.fix else None,
         "may_be_regression": error.lead.regression_of is not None,
+    }
+
+
+def backlog_json(row: Row) -> dict[str, Any]:
+    evidence = [
+        {
+            "number": member.entry.number,
+            "title": title_of(member.entry),
+            "confidence": round(member.evidence.confidence, 4),
+            "shared_error": member.evidence.shared_error,
+            "shared_terms": member.evidence.shared_terms,
+        }
+        for member in row.members
+    ]
+    return {
+        "kind": row.kind,
+        "lead": row.lead.number,
+        "issues": sorted(member.entry.number for member in row.members),
+        "confidence": round(row.confidence, 4),
+        "title": title_of(row.lead),
+        "url": row.lead.url,
+        "evidence": evidence,
     }
 
 

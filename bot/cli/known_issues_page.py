@@ -32,8 +32,11 @@ def known_issues_page(name: str, problems: Sequence[RecurringError], config: Con
     if shown:
         parts[-1] += " The most reported come first in each section. Workarounds are quoted from the issues' threads."
     for heading, entries in sections.items():
-        parts += [f"## {heading}", *entries] if entries else []
-    return "\n\n".join(parts if any(sections.values()) else [*parts, "There is nothing to list."])
+        if entries:
+            parts += [f"## {heading}", *entries]
+    if not any(sections.values()):
+        parts.append("There is nothing to list.")
+    return "\n\n".join(parts)
 
 
 def _maintainers_advice(known: KnownIssue) -> str:

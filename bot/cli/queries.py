@@ -6,15 +6,7 @@ from bot.answering.wording import render_workaround
 from bot.cli.json_rows import error_json, workaround_json
 from bot.cli.known_issues_page import known_issues_page
 from bot.cli.stored import open_repository
-from bot.cli.terminal import (
-    counted,
-    json_option,
-    repo_option,
-    say,
-    say_json,
-    show_markdown,
-    since_time,
-)
+from bot.cli.terminal import counted, json_option, repo_option, say, say_json, show_markdown, since_time
 from bot.clock import now
 from bot.errors import UserError
 from bot.store import issues

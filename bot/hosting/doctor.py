@@ -47,8 +47,9 @@ def examine(settings: Settings) -> Iterator[Finding]:
             yield _database_problem(soundness.FULL)
             return
         service = Service(settings)
-        yield (database := _database(service))
-        if database[1] == "ok":
+        subject, level, text = _database(service)
+        yield subject, level, text
+        if level == "ok":
             yield from _stored(service)
     except (DatabaseError, UserError) as error:
         yield _database_problem(soundness.cause_of(error) or mask_secrets(str(getattr(error, "orig", error))))
@@ -74,7 +75,7 @@ def _stored(service: Service) -> Iterator[Finding]:
     if wait > STUCK_AFTER:
         yield "queue", "problem", "Jobs are waiting. Start `seenit serve`, or `seenit worker` with a broker."
     if parked:
-        yield "queue", "problem", f"{len(parked)} jobs are parked. `seenit jobs` shows why, and retries them."
+        yield "queue", "problem", f"Parked jobs: {len(parked):,}. `seenit jobs` shows why, and retries them."
     if not stored:
         yield "model", "note", "No repository is stored. Install the App, or run `seenit sync OWNER/NAME`."
     for repository in stored:
@@ -96,11 +97,8 @@ def _second_opinion(service: Service) -> Iterator[Finding]:
         else:
             yield "reviewer", "problem", f"The model at {host} takes a report and its copy to differ. Use a larger one."
     except NoAnswerError as error:
-        yield (
-            "reviewer",
-            "problem",
-            f"No second opinion from {host}: {error}. Until there is, the ordinary gate decides.",
-        )
+        meanwhile = "Until there is, the ordinary gate decides."
+        yield "reviewer", "problem", f"No second opinion from {host}: {error}. {meanwhile}"
     if not (health := health_of(service.database, service.settings.reviewer_cap)).is_well:
         yield "reviewer", "note", health.words
 

@@ -137,9 +137,9 @@ def _retrain(service: Service, job: Job) -> None:
     report = train_in_child(service.settings, repository.id)
     with service.database.write() as session:
         report_retrain(session, repository, report + note)
-        # Issues filed during the first sync were compared with only part of the tracker.
-        for answer in answers.since(session, repository.id, now() - answers.MAX_AGE) if is_first else ():
-            jobs.add(session, "issue", repository, answer.number)
+        if is_first:  # issues filed during the first sync were compared with only part of the tracker
+            for answer in answers.since(session, repository.id, now() - answers.MAX_AGE):
+                jobs.add(session, "issue", repository, answer.number)
 
 
 def _must_make_do(service: Service, repository: Repository, job: Job, error: GitHubError) -> bool:

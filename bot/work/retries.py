@@ -32,7 +32,8 @@ def is_final(job: Job, error: Exception) -> bool:
 
 
 def delay(job: Job, error: Exception) -> timedelta:
-    return min(FIRST_RETRY * (1 << _failures_like(job, error) - 1), LONGEST_RETRY)
+    doubled: timedelta = FIRST_RETRY * 2 ** (_failures_like(job, error) - 1)
+    return min(doubled, LONGEST_RETRY)
 
 
 def _failures_like(job: Job, error: Exception) -> int:

@@ -9,6 +9,7 @@ from bot.github.errors import GitHubError
 from bot.ingest.installations import Installations
 from bot.service import Service
 from bot.store import jobs, repositories
+from bot.store.tables import Repository
 
 EVERY = timedelta(minutes=5)
 HOURLY = timedelta(hours=1)
@@ -24,15 +25,21 @@ def queue_due_work(service: Service, *, after_start: bool = False) -> None:
     with service.database.write() as session:
         jobs.prune(session)
         for repository in repositories.everyone(session):
-            due: dict[jobs.Kind, datetime] = {}
-            if (repository.trained_at or repository.switched_on_at or now()) < _last_night():
-                due["retrain"] = _last_night()
-            if repository.switched_on_at and service.has_credentials:
-                due |= {"sync": now() if after_start else now() - HOURLY, "reactions": now() - HOURLY}
-            for kind, last_due in due.items():
+            for kind, last_due in _last_due(repository, service.has_credentials, after_start).items():
                 job = jobs.find(session, jobs.key_of(kind, repository))
                 if job is None or (job.state != "pending" and job.run_at < last_due):
                     jobs.add(session, kind, repository)
+
+
+def _last_due(repository: Repository, has_credentials: bool, after_start: bool) -> dict[jobs.Kind, datetime]:
+    """When each of its recurring jobs last came due. One that has run since then is not queued again."""
+    due: dict[jobs.Kind, datetime] = {}
+    if (repository.trained_at or repository.switched_on_at or now()) < _last_night():
+        due["retrain"] = _last_night()
+    if repository.switched_on_at and has_credentials:
+        due["sync"] = now() if after_start else now() - HOURLY
+        due["reactions"] = now() - HOURLY
+    return due
 
 
 def _last_night() -> datetime:

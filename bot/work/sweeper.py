@@ -15,9 +15,11 @@ from bot.work.broker import JOB_TASK, QUEUES
 SWEEP_SECONDS = 1.0
 # After a failure, the broker is left alone for this long. Celery's consumer needs some of that to reconnect too.
 BROKER_REST = timedelta(seconds=20)
-# A broker that has gone quiet must fail, or nothing would be run in its place. Each kind reads its own options.
+# A broker that has gone quiet must fail, or nothing would be run in its place.
+BROKER_SECONDS = 4
+# Each kind of broker reads its own options.
 _TIMEOUTS = ("socket_timeout", "socket_connect_timeout", "read_timeout", "write_timeout")
-_FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(_TIMEOUTS, 4)
+_FAIL_SOON = {"max_retries": 0, "confirm_publish": True} | dict.fromkeys(_TIMEOUTS, BROKER_SECONDS)
 
 log = structlog.get_logger(__name__)
 
@@ -52,23 +54,27 @@ class Sweeper:
 
     def _sweep(self) -> None:
         """Only as many jobs as can start now, so that a backlog stays in the table, which decides its order."""
-        lost_before, room = now() - jobs.PUBLISH_AGAIN_AFTER, self._consumer.free_turns() if self._consumer else 1
+        room = self._consumer.free_turns() if self._consumer else 1
+        lost_before = now() - jobs.PUBLISH_AGAIN_AFTER
         due = self._database.query(jobs.due, self._lane, room)
         if keys := [job.key for job in due if not job.published_at or job.published_at < lost_before]:
             keys = self._database.commit(jobs.mark_published, keys, lost_before)
-        while keys and now() >= self._resting_until and self._publish(keys[0]):
-            del keys[0]
-        for key in keys:
+        unpublished = [key for key in keys if not self._publish(key)]
+        for key in unpublished:
             if self._consumer:
                 self._consumer.run_in_place(key)
             else:
                 self._database.commit(jobs.mark_unpublished, key)  # for a worker's sweeper to find
 
     def _publish(self, key: str) -> bool:
+        if now() < self._resting_until:
+            return False
         try:
             self._connection = self._connection or self._app.connection_for_write(transport_options=_FAIL_SOON)
             queue = QUEUES[self._lane]
-            self._app.send_task(JOB_TASK, [key], queue=queue, connection=self._connection, confirm_timeout=4)
+            self._app.send_task(
+                JOB_TASK, [key], queue=queue, connection=self._connection, confirm_timeout=BROKER_SECONDS
+            )
         except Exception as error:  # every broker has errors of its own
             log.warning("could not reach the broker", error=type(error).__name__)
             if self._connection:

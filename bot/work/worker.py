@@ -80,7 +80,8 @@ class Worker:
         lane, database = jobs.lane_of(key), self._service.database
         with self._changed:
             has_turn = self._free_turns(lane) > 0
-            self._free[lane] -= has_turn
+            if has_turn:
+                self._free[lane] -= 1
         if not has_turn:
             database.commit(jobs.mark_unpublished, key)  # for the next worker that has one
             return
