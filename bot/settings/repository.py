@@ -1,20 +1,18 @@
 """A repository's own settings, from .github/seenit.yml. See docs/settings.md."""
 
 import difflib
-from collections.abc import Hashable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import regex
-import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from bot.errors import UserError
+from bot.settings.yaml_file import YamlError, read_yaml
 from models.policy import Eagerness, Policy, Quoting
 from models.timed_patterns import TimedPatterns
 from training_data.records import Issue
 
-MAX_CHARACTERS = 200_000
 MAX_REPEATS = 1000
 MAX_ADVICE_SHOWN = 2
 
@@ -154,9 +152,16 @@ class Config(_Section):
 
     @property
     def policy(self) -> Policy:
-        limits, patterns = (self.max_matches, self.max_workarounds), (self.error_patterns, self.noise_patterns)
-        candidates = self.open_candidates, self.never_suggest_labels
-        return Policy(self.eagerness, *limits, *candidates, *patterns, workarounds=self.workarounds)
+        return Policy(
+            eagerness=self.eagerness,
+            max_matches=self.max_matches,
+            max_workarounds=self.max_workarounds,
+            open_candidates=self.open_candidates,
+            ignored_labels=self.never_suggest_labels,
+            error_patterns=self.error_patterns,
+            noise_patterns=self.noise_patterns,
+            workarounds=self.workarounds,
+        )
 
     def answers_in(self, discussion: Issue) -> bool:
         names = {name.strip().casefold() for name in (discussion.category, discussion.category_slug) if name}
@@ -167,29 +172,12 @@ class Config(_Section):
         return [known for known in self.known_issues if known.pattern in found][:MAX_ADVICE_SHOWN]
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        """YAML keeps the last of two equal keys and says nothing."""
-        seen = set()
-        for key, _ in node.value:
-            if (name := str(key.value).lower()) in seen:
-                raise ConfigError(f"line {key.start_mark.line + 1}: {name[:60]} is given twice")
-            seen.add(name)
-        return super().construct_mapping(node, deep)
-
-
 def parse_config(text: str | bytes) -> Config:
-    if len(text) > MAX_CHARACTERS:
-        raise ConfigError(f"the file is over {MAX_CHARACTERS:,} characters long")
     try:
-        data = yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ConfigError(f"{line}not valid YAML ({error.problem})") from None
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise ConfigError(f"not valid YAML ({str(error).splitlines()[0]})") from None
-    try:
+        data = read_yaml(text)
         return Config.model_validate({} if data is None else data)
+    except YamlError as error:
+        raise ConfigError(str(error)) from None
     except ValidationError as error:
         raise ConfigError("; ".join(map(_explain, error.errors()[:5]))) from None
 

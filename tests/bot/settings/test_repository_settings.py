@@ -3,6 +3,8 @@ import pytest
 from bot.settings.repository import Config, ConfigError, parse_config
 from tests.harness import UNRELATED_REPORT, WATCHER_REPORT
 
+NESTED_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 10}]\n" for n in range(6))
+
 
 @pytest.mark.parametrize(
     ("text", "message"),
@@ -24,6 +26,11 @@ from tests.harness import UNRELATED_REPORT, WATCHER_REPORT
         ("error_patterns: ['(a{999}){999}']", "too many counted repeats"),
         ("known_issues: [{pattern: x}]", "known_issues.1.advice"),
         ("known_issues: [{pattern: x, advice: y, link: 'javascript:1'}]", "known_issues.1.link"),
+        ("open_candidates: !!bool maybe", "does not fit its !! tag"),
+        ("triagers: !!set [ann]", "does not fit its !! tag"),
+        ("label: !!timestamp soon", "does not fit its !! tag"),
+        ("triagers: &self [*self]", "not valid YAML"),
+        pytest.param(f"{NESTED_ALIASES}max_matches: *a6", "with its aliases written out", id="aliases"),
         pytest.param("[" * 5000, "not valid YAML", id="deep"),
         pytest.param("#" * 300_000, "over 200,000 characters", id="long"),
     ],
@@ -40,6 +47,10 @@ def test_a_mistake_is_named(text, message):
 )
 def test_a_file_as_people_save_it(text):
     assert parse_config(text) == Config(mode="off")
+
+
+def test_an_alias_repeats_a_list():
+    assert parse_config("triagers: &team [ann]\nignore: {authors: *team}").ignore.authors == {"ann"}
 
 
 def test_a_pattern_that_never_ends_costs_only_itself():
