@@ -1,6 +1,7 @@
 """/retrain, and the /seenit commands that report on the bot or silence it."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from bot.answering.alerts import heading, what_happened
 from bot.answering.context import Context
@@ -34,7 +35,7 @@ def status(context: Context, call: Call) -> str:
         model = versions.find(session, repository.model_id)
         record, stored = answers.live_record(session, repository.id), issues.count(session, repository.id)
         raised = alerts.shown(session, repository.id)
-    age = f"version {model.version}, {(now() - model.created_at).days} days old" if model else "not trained yet"
+    age = f"version {model.version}, {_days_since(model.created_at)} old" if model else "not trained yet"
     mode = f"dry run (because {context.dry_because})" if context.dry_because else config.mode
     drafts = f", and drafted a comment for {record.drafts}" if record.drafts else ""
     lines = [
@@ -80,6 +81,11 @@ def unmute(context: Context, call: Call) -> None:
     context.database.commit(answers.move, call.answer, Transition.UNMUTE)
 
 
+def _days_since(moment: datetime) -> str:
+    days = (now() - moment).days
+    return "1 day" if days == 1 else f"{days} days"
+
+
 def _alert_lines(raised: list[alerts.Shown]) -> Iterator[str]:
     for alert, url, _ in raised[: alerts.MOST_SHOWN]:
         yield f"**{heading(alert)}:** {link(f'#{alert.lead}', url)}. {what_happened(alert)}"
@@ -88,11 +94,14 @@ def _alert_lines(raised: list[alerts.Shown]) -> Iterator[str]:
 
 
 def _evidence(match: Match) -> str:
-    error = f"a related report, `#{match.error_in}`, with the same error" if match.error_in else "the same error"
-    words = ", ".join(map(code_span, match.shared_terms))
-    shared = " and ".join(filter(None, [error * match.same_error, words and f"the words {words}"]))
+    shared = []
+    if match.same_error:
+        related = f"a related report, `#{match.error_in}`, with " if match.error_in else ""
+        shared.append(f"{related}the same error")
+    if match.shared_terms:
+        shared.append(f"the words {', '.join(map(code_span, match.shared_terms))}")
     fate = f"Left out: {match.left_out}." if match.left_out else "Listed."
-    return f"- {link(f'#{match.number}', match.url)} has {shared or 'similar wording'}. {fate}"
+    return f"- {link(f'#{match.number}', match.url)} has {' and '.join(shared) or 'similar wording'}. {fate}"
 
 
 COMMANDS = (retrain, status, why, mute, unmute)

@@ -33,10 +33,7 @@ def duplicate(context: Context, call: Call) -> None:
     original = context.knowledge.thread(number) if given.quiet else _fetch(context, number, issue.number)
     if _leads_back(context, call, number):
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
-    closes = issue.is_open and call.may_write
-    by_reporter = given.author.casefold() == issue.author.casefold() and not issue.by_maintainer
-    by_reporter = by_reporter and given.author.casefold() not in context.repository.config.triagers
-    by_reporter = by_reporter and not context.mirror.learn_roles([issue.author])  # which can only be a promotion
+    closes, by_reporter = issue.is_open and call.may_write, _is_only_the_reporter(context, call)
     with context.database.write() as session:
         # If an attempt died after closing, the earlier record already says who closed it.
         earlier = corrections.find(session, given.repository_id, "duplicate", issue.number)
@@ -92,6 +89,14 @@ def similar(context: Context, call: Call) -> str | None:
     context.database.commit(answers.move, call.answer, Transition.REQUEST)
     answer = answer_issue(context, call.issue.number) or call.answer
     return None if answer.body else f"Nothing to show: {inline_text(answer.silence or '')}."
+
+
+def _is_only_the_reporter(context: Context, call: Call) -> bool:
+    """Whether the command's author filed the issue, and has no role that would give their word more weight."""
+    issue, author = call.issue, call.given.author.casefold()
+    if author != issue.author.casefold() or issue.by_maintainer or author in context.repository.config.triagers:
+        return False
+    return not context.mirror.learn_roles([issue.author])  # anything new can only be a promotion
 
 
 def _keep_what_it_brought_back(context: Context, call: Call) -> None:

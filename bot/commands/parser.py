@@ -31,6 +31,7 @@ _TAKE_NO_WORDS = {"similar", "retrain", "seenit mute", "seenit unmute"}  # and c
 _HERE_AND_NOW = re.compile(r"\b(?:this(?: issue| one| thread)?|here|now|again|yourself|issues)\b", re.IGNORECASE)
 _UNSEEN_LEAD = re.compile("^[\u00a0\u200b](?=[/@])", re.MULTILINE)  # left by copying from a page
 _TAG = re.compile("\ue000(\\d{1,9})\ue001")
+_HTML_CODE_TAG = re.compile(r"</?(?:code|pre|blockquote)\b", re.IGNORECASE)
 _PARSER = MarkdownIt("commonmark").disable("entity")  # or a comment could forge a _TAG with HTML entities
 
 
@@ -67,8 +68,11 @@ def _read(line: str, names: Collection[str], mention: str) -> tuple[str, str] | 
     name, argument = _split(words)
     is_set_off = line.startswith("/") or address["slash"] or ":" in words.removesuffix(argument)
     if known := next((each for each in (name, f"seenit {name}") if each in names), None):
-        return (UNCLEAR + known if not is_set_off and _may_be_a_remark(known, argument) else known), argument
-    return None if line.startswith("@") else (f"seenit {name or words.split()[0].lower()}", argument)
+        is_unclear = not is_set_off and _may_be_a_remark(known, argument)
+        return (UNCLEAR + known if is_unclear else known), argument
+    if line.startswith("@"):
+        return None  # people talk about the bot too, so only a slash earns "no such command"
+    return f"seenit {name or words.split()[0].lower()}", argument
 
 
 def _may_be_a_remark(name: str, argument: str) -> bool:
@@ -95,9 +99,11 @@ def _lines_that_open_with(opening: re.Pattern[str], lines: list[str]) -> Iterato
     in_html_code = False
     for block in _PARSER.parse(tagged):
         # Level 1 is a paragraph of the comment itself, outside any quote or list.
-        for token in block.children or () if block.type == "inline" and block.level == 1 else (block,):
+        is_own_paragraph = block.type == "inline" and block.level == 1
+        tokens = (block.children or []) if is_own_paragraph else [block]
+        for token in tokens:
             if token.type in ("html_block", "html_inline"):
-                tags = re.findall(r"<(/?)(?:code|pre|blockquote)\b", token.content, re.IGNORECASE)
-                in_html_code = not tags[-1] if tags else in_html_code
+                if html_tags := _HTML_CODE_TAG.findall(token.content):
+                    in_html_code = not html_tags[-1].startswith("</")
             elif token.type == "text" and not in_html_code and (tag := _TAG.match(token.content)):
                 yield int(tag[1])

@@ -12,7 +12,7 @@ from bot.answering.context import Context
 from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.parser import UNCLEAR, UNCLEAR_PIN, find_commands
-from bot.commands.registry import Call, Refusal
+from bot.commands.registry import Call, Command, Refusal
 from bot.github.errors import Forbidden, GitHubError
 from bot.github.roles import Role
 from bot.store import Session, answers, given_commands, jobs
@@ -101,26 +101,21 @@ def report_retrain(session: Session, repository: Repository, report: str) -> Non
 
 
 def _commands_in(body: str, app_name: str | None) -> dict[str, tuple[str, str]]:
+    """Each name and argument, by a digest that an edit of the spacing does not change."""
     found = {}
     for name, argument, below in find_commands(body, COMMANDS, app_name):
         if name in COMMANDS and COMMANDS[name].takes_lines_below and not argument.startswith("http"):
             argument = f"{argument}\n{below}".strip()
-        found[hashlib.sha256(ascii((name, argument.split())).encode()).hexdigest()[:16]] = name, argument
+        digest = hashlib.sha256(ascii((name, argument.split())).encode()).hexdigest()[:16]
+        found[digest] = name, argument
     return found
 
 
 def _run(
     context: Context, given: GivenCommand, issue: Issue, role_of: Callable[[str], Role], gives_up: GivesUp
 ) -> None:
-    command = COMMANDS.get(given.name)
     try:
-        if given.name == UNCLEAR_PIN:
-            raise Refusal("Nothing was pinned. To pin those words, start the line with `/workaround`.")
-        if given.name.startswith(UNCLEAR):
-            meant = given.name.removeprefix(UNCLEAR)
-            raise Refusal(f"Nothing was done, since that may be only a remark. If you meant it, write `/{meant}`.")
-        if command is None:
-            raise Refusal("seenit has no such command. `/seenit help` lists them.")
+        command = _command_named(given.name)
         is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()
         granted = Role.TRIAGE if given.author.casefold() in context.repository.config.triagers else Role.NONE
         if not (granted >= command.role or is_reporter or role_of(given.author) >= command.role):
@@ -137,13 +132,24 @@ def _run(
         log.error("command given up", issue=given.number, error=cause, exc_info=not isinstance(error, GitHubError))
         reply, succeeded = _failure(given), False
     log.info("command", issue=given.number, command=given.name[:40], succeeded=succeeded)
-    is_explanation = succeeded and command and command.explains and context.may_explain
+    is_explanation = succeeded and COMMANDS[given.name].explains and context.may_explain
     is_acknowledged = not given.quiet and (is_explanation or not context.dry_because)
     if given.state == "new":
         state = "ran" if is_acknowledged else "done"
         context.database.commit(given_commands.change, given, succeeded=succeeded, reply=reply, state=state)
     elif is_acknowledged:  # it waits for its result
         context.remote.react(given.comment_id, "eyes")
+
+
+def _command_named(name: str) -> Command:
+    if name == UNCLEAR_PIN:
+        raise Refusal("Nothing was pinned. To pin those words, start the line with `/workaround`.")
+    if name.startswith(UNCLEAR):
+        meant = name.removeprefix(UNCLEAR)
+        raise Refusal(f"Nothing was done, since that may be only a remark. If you meant it, write `/{meant}`.")
+    if name not in COMMANDS:
+        raise Refusal("seenit has no such command. `/seenit help` lists them.")
+    return COMMANDS[name]
 
 
 def _failure(given: GivenCommand) -> str:
@@ -156,7 +162,8 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
     marker = f"{OWN_COMMENT_PREFIX}reply to={first.comment_id}-{first.digest} -->"
     if not replies:
         return
-    if any(c.body.startswith(marker) and context.remote.is_mine(c) for c in context.remote.comments(first.number)):
+    thread = context.remote.comments(first.number)
+    if any(each.body.startswith(marker) and context.remote.is_mine(each) for each in thread):
         return
     if first.replied_at is None and all(_is_open_to_anyone(given) for given in together if given.reply):
         hour_ago = now() - timedelta(hours=1)
@@ -167,6 +174,7 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
 
 
 def _is_open_to_anyone(given: GivenCommand) -> bool:
+    """Whether someone with no role could have drawn its reply."""
     command = COMMANDS.get(given.name)
     was_allowed = given.succeeded or given.reply == RETRAIN_FAILED
-    return not (was_allowed and command and command.role is not Role.NONE and not command.reporter_too)
+    return not was_allowed or command is None or command.role is Role.NONE or command.reporter_too

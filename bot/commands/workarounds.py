@@ -55,8 +55,7 @@ def ban(context: Context, call: Call) -> None:
 def _pin_post(context: Context, call: Call, number: int, post: Post) -> None:
     """The post is read again first: its author may have edited it since the maintainer saw it."""
     if not call.given.quiet:
-        (context.mirror.refresh_comments if isinstance(post, Comment) else context.mirror.refresh_issue)(number)
-        post = _post(context, number, post.id if isinstance(post, Comment) else None) or post
+        post = _read_again(context, number, post) or post
     # GitHub's clock has whole seconds. An edit within the command's own is taken to have come first.
     is_current = still_stands(call.given.given_at + timedelta(seconds=1), post)
     if call.given.quiet and isinstance(post, Issue) and not may_vouch(post) and is_risky(post):
@@ -64,6 +63,14 @@ def _pin_post(context: Context, call: Call, number: int, post: Post) -> None:
     _record(context, call, "pin" if is_current else "ended_pin", call.issue.number, post.url)
     if not is_current:
         raise Refusal("That post was edited after your command. Read it again before you pin it.")
+
+
+def _read_again(context: Context, number: int, post: Post) -> Post | None:
+    if isinstance(post, Comment):
+        context.mirror.refresh_comments(number)
+        return _post(context, number, post.id)
+    context.mirror.refresh_issue(number)
+    return context.knowledge.thread(number)
 
 
 def _record(context: Context, call: Call, kind: Kind, number: int, url: str, text: str | None = None) -> None:

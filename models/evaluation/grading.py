@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from models.evaluation.backtest import Replayed
 from models.policy import Eagerness
@@ -32,6 +33,12 @@ class Sample:
     sizes: dict[Stratum, int]  # how many pairs each stratum has in the whole replay
 
 
+class _Queued(NamedTuple):
+    turn: float  # a stratum with twice the share comes up twice as often
+    place: int  # in its stratum
+    pair: Pair
+
+
 def draw_sample(rows: Iterable[Replayed], seed: str, size: int = SAMPLE_SIZE) -> Sample:
     strata = defaultdict[Stratum, list[Pair]](list)
     for row in rows:
@@ -40,12 +47,16 @@ def draw_sample(rows: Iterable[Replayed], seed: str, size: int = SAMPLE_SIZE) ->
     sizes = {stratum: len(pairs) for stratum, pairs in strata.items()}
     queue = []
     for stratum, share in _shares(sizes).items():
-        # Each pair draws its own lot, so a later backtest of the same tracker keeps most of what was graded.
-        shuffled = sorted(strata[stratum], key=lambda p: Random(f"{seed} {p.row.issue.number} {p.match}").random())
-        queue += [((place + 0.5) / share, place, pair) for place, pair in enumerate(shuffled)]
+        shuffled = sorted(strata[stratum], key=lambda pair: _lot(pair, seed))
+        queue += [_Queued((place + 0.5) / share, place, pair) for place, pair in enumerate(shuffled)]
     # However small a stratum is, one of it is drawn.
-    drawn = sorted(queue, key=lambda entry: (entry[1] > 0, entry[0]))[:size]
-    return Sample([pair for _, _, pair in sorted(drawn, key=lambda entry: entry[0])], sizes)
+    drawn = sorted(queue, key=lambda each: (each.place > 0, each.turn))[:size]
+    return Sample([each.pair for each in sorted(drawn, key=lambda each: each.turn)], sizes)
+
+
+def _lot(pair: Pair, seed: str) -> float:
+    """Each pair draws its own, so a later backtest of the same tracker keeps most of what was graded."""
+    return Random(f"{seed} {pair.row.issue.number} {pair.match}").random()
 
 
 def _pairs(row: Replayed) -> Iterator[Pair]:

@@ -50,6 +50,9 @@ def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
     def names_a_duplicate(row: Replayed, numbers: Iterable[int]) -> bool:
         return any(groups.same(row.issue.number, number) for number in numbers)
 
+    def repeats_an_earlier(number: int) -> bool:
+        return min(groups.members(number), key=filed.__getitem__) != number
+
     def tally(eagerness: Eagerness) -> Tally:
         spoken = [row for row in rows if row.listed_at[eagerness]]
         named = sum(names_a_duplicate(row, row.listed_at[eagerness]) for row in spoken)
@@ -57,7 +60,7 @@ def score(rows: Sequence[Replayed], tracker: Iterable[Issue]) -> Scorecard:
 
     return Scorecard(
         issues=len(rows),
-        duplicates=sum(min(groups.members(r.issue.number), key=filed.__getitem__) != r.issue.number for r in rows),
+        duplicates=sum(repeats_an_earlier(row.issue.number) for row in rows),
         found=sum(names_a_duplicate(row, row.verdict.candidates[:3]) for row in rows),
         tallies={each: tally(each) for each in get_args(Eagerness)},
     )

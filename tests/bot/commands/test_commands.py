@@ -1,10 +1,12 @@
 """Each command, from a signed webhook to the fake GitHub."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
 from bot.answering.reactions import poll_reactions
+from bot.clock import now
 from bot.commands.catalogue import COMMANDS
 from bot.commands.running import REPLIES_PER_HOUR
 from bot.learning.retraining import train_and_store
@@ -255,14 +257,15 @@ def test_why_it_spoke_and_why_it_did_not(bot, repo, number, give):
     assert "stayed silent: the issue is over two days old" in repo.replies(quiet)[0]
 
 
-def test_retrain_reports_its_result_and_status_shows_it(bot, repo, number, give):
+def test_retrain_reports_its_result_and_status_shows_it(bot, repo, number, give, monkeypatch):
     give("/retrain", "writer")
     assert repo.replies(number) == []
     bot.work("slow")
     bot.work()
     assert "Model 1, trained on 12 issues, is now in use" in repo.replies(number)[0]
+    monkeypatch.setattr("bot.commands.controls.now", lambda: now() + timedelta(days=1))
     give("/seenit status")
-    assert "version 1, 0 days old" in repo.replies(number)[1]
+    assert "version 1, 1 day old" in repo.replies(number)[1]
 
 
 @pytest.mark.parametrize(("content", "record"), [("+1", Record(2, 1, 1, 0)), ("-1", Record(2, 1, 0, 1))])
