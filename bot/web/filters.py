@@ -36,7 +36,7 @@ def add_filters(environment: Environment) -> None:
         issue_state=issue_state,
         what_to_do=what_to_do,
         lead_ending=lead_ending,
-        title_of=lambda issue: plain_title(title_of(issue)),
+        title_of=title_of,
         state_of=state_of,
         what_fixed_it=what_fixed_it,
     )

@@ -62,11 +62,12 @@ def cards_for(service: Service, repository: Repository, numbers: Sequence[int]) 
         threads = {issue.number: issue for issue in issues.threads(session, repository.id, numbers)}
         answered = answers.among(session, repository.id, numbers)
         said = choices.about(session, repository.id, numbers)
-    return [
-        _card(service, repository, threads[n], answered.get(n), {int(r.target): r for r in said if r.number == n})
-        for n in numbers
-        if n in threads
-    ]
+
+    def card_for(number: int) -> Card:
+        by_match = {int(row.target): row for row in said if row.number == number}
+        return _card(service, repository, threads[number], answered.get(number), by_match)
+
+    return [card_for(number) for number in numbers if number in threads]
 
 
 def _card(

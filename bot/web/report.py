@@ -29,7 +29,9 @@ from training_data.history import as_filed, as_of
 from training_data.records import Issue
 
 ERRORS_SHOWN = 20
-BACKLOG_ROWS, BACKLOG_MEMBERS, BACKLOG_REACH = 10, 3, 1500
+BACKLOG_ROWS = 10
+BACKLOG_MEMBERS = 3  # shown in each row
+BACKLOG_REACH = 1500  # how many of the newest open issues are compared
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,11 @@ class Card:
     said: Correction | None
     is_closing: bool
 
+    @property
+    def is_chosen(self) -> bool:
+        """On these pages, and so they can undo it."""
+        return self.said is not None and self.said.author == corrections.PAGES
+
 
 def backlog(service: Service, repository: Repository) -> ResponseReturnValue:
     knowledge = service.knowledge(repository)
@@ -44,7 +49,8 @@ def backlog(service: Service, repository: Repository) -> ResponseReturnValue:
     if (left := request.args.get("left", type=int)) is not None:
         return _list_from(repository, len(review(slice(0)).rows) - left)
     start = max(request.args.get("start", 0, int), 0)
-    reviewed = review(shown := slice(start, start + PAGE_SIZE))
+    shown = slice(start, start + PAGE_SIZE)
+    reviewed = review(shown)
     if start and start >= len(reviewed.rows):
         return _list_from(repository, len(reviewed.rows) - PAGE_SIZE)
     rows = [
@@ -102,8 +108,10 @@ def _list_from(repository: Repository, start: int) -> ResponseReturnValue:
 def _why_it_cannot_close(service: Service, repository: Repository, lead: int) -> str | None:
     if (stored := service.knowledge(repository).thread(lead)) and (because := why_no_lead(stored)):
         return because
+    if repository.config.mode == "off":
+        return "the mode is off"
     dry_because = why_dry(service, repository)
-    return "the mode is off" if repository.config.mode == "off" else dry_because and f"this is a dry run: {dry_because}"
+    return f"this is a dry run: {dry_because}" if dry_because else None
 
 
 def _card(service: Service, repository: Repository, number: int, lead: int, twin: Twin | None) -> Card:

@@ -61,18 +61,22 @@ def status(service: Service, repository: Repository) -> ResponseReturnValue:
 
 
 def retry(service: Service, repository: Repository, job_id: int) -> ResponseReturnValue:
-    service.database.commit(jobs.retry, job_id)
-    flash("The job is back in the queue.")
+    with service.database.write() as session:
+        is_parked = any(job.id == job_id for job in jobs.parked(session))
+        jobs.retry(session, job_id)
+    flash("The job is back in the queue." if is_parked else "Nothing was retried: that job is no longer parked.")
     return redirect(url_for(".status", repository_id=repository.id))
 
 
 def why_dry(service: Service, repository: Repository) -> str | None:
+    if repository.config.mode == "off":
+        return None
     reasons = {
         "SEENIT_DRY_RUN is set": service.settings.dry_run,
         "there are no GitHub credentials": not service.has_credentials,
         "the settings file says so": repository.config.mode == "dry-run",
     }
-    return next((why for why, holds in reasons.items() if holds and repository.config.mode != "off"), None)
+    return next((why for why, holds in reasons.items() if holds), None)
 
 
 def _described(session: Session, job: Job) -> Trouble:

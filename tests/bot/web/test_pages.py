@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from bot.clock import now
+from bot.store import jobs
 from bot.store.sign_ins import ATTEMPTS_PER_ADDRESS, LIFETIME
-from bot.store.tables import SignIn
+from bot.store.tables import Job, SignIn
 from bot.web.app import MAX_FORM_BYTES
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT, eventually
 
@@ -59,6 +60,20 @@ def test_signing_out_ends_that_session_in_every_process(make_bot):
     assert {copy.get(path).location for path in PAGES} == {"/login"}
     assert "Sign out" not in copy.get("/login").text
     assert "Sign out" in theirs.get("/r/1/").text
+
+
+def test_retry_says_whether_it_queued_the_job(bot, make_bot):
+    with bot.service.database.write() as session:
+        jobs.add(session, "issue", bot.repository(), 7)
+        session.execute(update(Job).filter_by(key="issue:1:7").values(state="parked", error="It failed"))
+    (job,) = bot.parked()
+    client = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client
+    sign_in(client, PASSWORD)
+    form = {"csrf_token": token_in(client.get("/r/1/status"))}
+    first, second = (client.post(f"/r/1/jobs/{job.id}", data=form, follow_redirects=True).text for _ in range(2))
+    assert "The job is back in the queue" in first
+    assert "Nothing was retried" in second
+    assert bot.parked() == []
 
 
 @pytest.mark.usefixtures("bot")
