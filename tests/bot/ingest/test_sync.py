@@ -50,7 +50,7 @@ def test_it_gets_past_the_page_cap_and_resumes(make_bot, github, large):
     large.say(5, "A later comment")
     bot.sync()
     assert len(bot.thread(5).comments) == 3
-    assert len(github.log) <= 4
+    assert len(github.log) <= 5  # the repository, its settings, its owner's settings, issues and comments
 
 
 def test_more_changes_in_one_second_than_fit_a_page(make_bot, github):
