@@ -102,7 +102,7 @@ def _history(near: Neighbours) -> dict[str, Floats]:
     now = issue.created_at.timestamp()
     created, closed = np.array([entry.created for entry in entries]), np.array([entry.closed for entry in entries])
     counts = [bisect_left(entry.comment_times, until) for entry in entries]
-    active = np.array([e.comment_times[n - 1] if n else e.created for e, n in zip(entries, counts, strict=True)])
+    active = np.array(list(map(_last_post, entries, counts)))
     is_closed = closed < until
     was_marked = np.array([_was_marked(entry, until) for entry in entries], float)
     cited = [
@@ -123,6 +123,10 @@ def _history(near: Neighbours) -> dict[str, Floats]:
         "times_cited": np.log1p(cited),
         "same_author": np.array([entry.author == issue.author != GHOST for entry in entries], float),
     }
+
+
+def _last_post(entry: Entry, comments_so_far: int) -> float:
+    return entry.comment_times[comments_so_far - 1] if comments_so_far else entry.created
 
 
 def _was_marked(entry: Entry, until: float) -> bool:

@@ -90,11 +90,7 @@ def comment_counts(body: str, errors: Sequence[Error]) -> Counts:
 
 def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
     """CRC-32, because stored models hold these keys, and scikit-learn's `FeatureHasher` is slower on single posts."""
-    hashed = [
-        np.fromiter(map(zlib.crc32, "\n".join(terms).encode(errors="replace").split(b"\n")), np.uint32) & HASH_MASK
-        | field << HASH_BITS
-        for field, terms in ((int(field), terms) for field, terms in fields.items() if terms)
-    ]
+    hashed = [_keys_of(field, terms) for field, terms in fields.items() if terms]
     keys, counts = np.unique(np.concatenate([np.empty(0, np.uint32), *hashed]), return_counts=True)
     return Counts(keys.astype(np.int32), np.minimum(counts, MAX_COUNT).astype(np.uint8))
 
@@ -102,6 +98,12 @@ def hash_terms(fields: Mapping[Field, Sequence[str]]) -> Counts:
 def text_key(term: str) -> int:
     """The term's key in the text field."""
     return checksum(term) & HASH_MASK
+
+
+def _keys_of(field: Field, terms: Sequence[str]) -> NDArray[np.uint32]:
+    lines = "\n".join(terms).encode(errors="replace").split(b"\n")
+    hashes = np.fromiter(map(zlib.crc32, lines), np.uint32)
+    return (hashes & np.uint32(HASH_MASK)) | np.uint32(field << HASH_BITS)
 
 
 def _error_lines(errors: Sequence[Error]) -> list[str]:
@@ -116,4 +118,5 @@ def _content_lines(body: str, boilerplate: frozenset[int]) -> Iterator[tuple[Kin
         if not (fenced or read.is_quoted) and HEADING.match(line):
             in_setup = bool(SETUP_HEADING.search(line))
         elif line and line_key(line) not in boilerplate:
-            yield "setup" if in_setup else "code" if fenced or line.startswith(("    ", "\t")) else "prose", line
+            kind: Kind = "code" if fenced or line.startswith(("    ", "\t")) else "prose"
+            yield "setup" if in_setup else kind, line

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ Source = tuple[int, float, int]  # of a document: its issue's number, when it wa
 
 REMOVED = -1  # in place of the issue's number
 TINY = 1e-9
+_NO_SOURCE: Source = (0, 0.0, 0)
 _SUBLINEAR = np.concatenate(([0], 1 + np.log(np.arange(1, MAX_COUNT + 1)))).astype(np.float32)
 
 
@@ -61,7 +63,8 @@ class Index(BaseEstimator):  # type: ignore[misc]
         """Appends documents, which can be found at once. Term weights stay as they are until `fit_idf`."""
         if not hasattr(self, "idf_"):
             return self.fit(X, y)
-        for terms, source in ((terms, (0, 0.0, 0)) for terms in X) if y is None else zip(X, y, strict=True):
+        documents = zip(X, repeat(_NO_SOURCE)) if y is None else zip(X, y, strict=True)
+        for terms, source in documents:
             lengths = self._lengths(terms.keys, _SUBLINEAR[terms.counts] * self.idf_of(terms.keys))
             self._table.grow(1)[0] = (*source, lengths)
             self._postings.add(terms)

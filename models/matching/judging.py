@@ -71,17 +71,15 @@ def judge(
     rows = _best_of_each_group(neighbours, weighted_sum(pair, model.weights.ranker), groups)
     cited = cited_issues(f"{issue.title}\n{issue.body}", issue.url) - {issue.number}
     known_to_reporter = frozenset(cited) if linked is None else linked
-    sharing, traits = (
-        _occasions_of_the_error(neighbours, groups, earlier_only),
-        traits_of(issue.title, issue.body, neighbours.errors, neighbours.terms),
-    )
-    features = gate.features_of(neighbours, pair, rows, bool(cited or linked)) | differences(
-        neighbours, traits, list(rows), sharing
-    )
-    is_common = is_routine(sharing, model)
+    occasions = _occasions_of_the_error(neighbours, groups, earlier_only)
+    traits = traits_of(issue.title, issue.body, neighbours.errors, neighbours.terms)
+    features = gate.features_of(neighbours, pair, rows, bool(cited or linked))
+    features |= differences(neighbours, traits, list(rows), occasions)
+    is_common = is_routine(occasions, model)
     candidates = []
     for row, confidence in zip(rows, gate.confidences(features, model.weights.gate).tolist(), strict=True):
-        entry, error = neighbours.entries[row], None if is_common else neighbours.shared_errors[row]
+        entry = neighbours.entries[row]
+        error = None if is_common else neighbours.shared_errors[row]
         is_root = error is not None and error is neighbours.errors[0]
         suffices = is_root and len(model) < LARGE_TRACKER  # on a large one, an error often has unrelated triggers
         known = _known_because(pair, row, not known_to_reporter.isdisjoint(groups.members(entry.number)))
@@ -120,8 +118,8 @@ def _occasions_of_the_error(neighbours: Neighbours, groups: Groups, earlier_only
     if numbers:
         others = neighbours.model.with_root.get(neighbours.errors[0].signature, ())
         numbers.update(number for number in others if number < neighbours.issue.number or not earlier_only)
-    entries, leads = neighbours.model.entries, {groups.canonical(n) for n in numbers - {neighbours.issue.number}}
-    return len({entries[number].created // DAY for number in leads})
+    leads = {groups.canonical(number) for number in numbers - {neighbours.issue.number}}
+    return len({neighbours.model.entries[lead].created // DAY for lead in leads})
 
 
 def _only_looks_alike(pair: dict[str, Floats], row: int, tracker_size: int) -> bool:
