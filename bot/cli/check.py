@@ -65,7 +65,8 @@ def check(source: str, repo: str | None, as_json: bool) -> None:
 def show_answer(issue: Issue, verdict: Verdict, comment: str | None) -> None:
     say(f"#{issue.number} {issue.title}" if issue.number else issue.title or "The pasted text", bold=True)
     if verdict.errors:
-        say(f"  Root error: {shortened(verdict.errors[0], 200)}", dim=True)
+        source = f", in {verdict.error_file}" if verdict.error_file else ""
+        say(f"  Root error{source}: {shortened(verdict.errors[0], 200)}", dim=True)
     if comment:
         say("  seenit would comment:\n", fg="green")
         show_markdown(comment)

@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 
 from bot.cli.stored import open_repository
-from bot.cli.terminal import REPOSITORY, counted, progress, repo_option, say, warn, watched
+from bot.cli.terminal import REPOSITORY, counted, progress, repo_option, say, warn, watched, working
 from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError
 from bot.github.errors import BadCredentials, NotFound, RateLimited, Unavailable
-from bot.ingest import importing
+from bot.ingest import attachments, importing
 from bot.ingest import sync as syncing
 from bot.learning import retraining
 from bot.service import Service
@@ -69,6 +69,8 @@ def sync(name: str) -> None:
     """
     service = Service(load_settings().with_any_token())
     repository, fetched = sync_with_progress(service, name)
+    with working("Reading attached logs"):
+        attachments.read_earlier(service.mirror(repository))
     retraining.index_if_needed(service.database, repository.id, _watch(service, repository, "Indexing"))
     stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"

@@ -15,6 +15,7 @@ def verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
     return {
         "number": verdict.number,
         "errors": [{"text": text} for text in verdict.errors],
+        "error_file": verdict.error_file,
         "matches": list(map(_match_json, verdict.matches)),
         "workarounds": list(map(workaround_json, verdict.workarounds)),
         "comment": comment,

@@ -64,7 +64,8 @@ def why(context: Context, call: Call) -> str:
         opening = "seenit has no record of looking at this issue when it was filed. Looking now:"
     else:
         opening = f"seenit stayed silent: {inline_text(answer.silence)}." if answer.silence else "seenit commented."
-    error = f"Root error: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
+    root = f"Root error, in {code_span(verdict.error_file)}" if verdict.error_file else "Root error"
+    error = f"{root}: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
     unreviewed = verdict.unreviewed_because and f"There was no second opinion: {verdict.unreviewed_because}."
     return "\n\n".join(filter(None, [opening, error, unreviewed, "\n".join(map(_evidence, verdict.matches))]))
 

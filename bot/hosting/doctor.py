@@ -11,13 +11,14 @@ from bot.answering.second_opinion.server import NoAnswerError
 from bot.clock import now
 from bot.errors import UserError
 from bot.github.client import GitHub
+from bot.github.downloads import NOT_PUBLIC
 from bot.github.errors import Forbidden, GitHubError, NotFound
 from bot.github.remote import SETTINGS_PATH, shared_repository
 from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import DatabaseError, jobs, repositories, soundness, versions
+from bot.store import DatabaseError, attachments, jobs, repositories, soundness, versions
 from bot.store.database import sqlite_file
 from bot.store.tables import Repository
 from bot.web.health import STUCK_AFTER
@@ -175,6 +176,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     if service.has_credentials:
         yield _access(service, repository)
         yield from _shared_settings(service, repository)
+        yield from _attachments(service, repository)
     if repository.switched_on_at is None:
         yield "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
     try:
@@ -187,6 +189,17 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
         yield "model", "problem", f"{error}. It is rebuilt on its next use, or by `seenit train --repo {name}`."
     except OSError as error:
         yield "model", "problem", f"A model is loaded through the temporary folder: {error.strerror}. Check TMPDIR."
+
+
+def _attachments(service: Service, repository: Repository) -> Iterator[Finding]:
+    read, waiting, causes = service.database.query(attachments.tally, repository.id)
+    counts = f"Of {repository.name}'s attached files, {read:,} are read and {waiting:,} wait"
+    if causes:
+        unread = ", ".join(f"{count:,} because {cause}" for cause, count in causes.most_common())
+        advice = " No permission opens a private repository's files: `ask_for_error: true` asks for the error instead."
+        yield "attachments", "note", f"{counts}. Not read: {unread}.{advice if NOT_PUBLIC in causes else ''}"
+    elif read or waiting:
+        yield "attachments", "ok", counts
 
 
 def _access(service: Service, repository: Repository) -> Finding:

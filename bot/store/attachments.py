@@ -105,12 +105,12 @@ def take_news(session: Session, repository_id: int, number: int) -> tuple[list[s
 
 
 def tally(session: Session, repository_id: int) -> tuple[int, int, Counter[str]]:
-    """How many were read, how many wait, and how many were given up for each reason."""
+    """How many were read, how many wait, and how many failed for each reason at their last try."""
     kinds = Attachment.is_settled, Attachment.problem
     rows = session.execute(select(*kinds, func.count()).filter_by(repository_id=repository_id).group_by(*kinds)).all()
     read = sum(count for is_settled, problem, count in rows if is_settled and not problem)
-    given_up = Counter({problem: count for is_settled, problem, count in rows if is_settled and problem})
-    return read, sum(count for is_settled, _, count in rows if not is_settled), given_up
+    waiting = sum(count for is_settled, problem, count in rows if not (is_settled or problem))
+    return read, waiting, sum((Counter({problem: count}) for _, problem, count in rows if problem), Counter[str]())
 
 
 def _change(session: Session, file: Attachment, /, **values: Any) -> None:

@@ -20,7 +20,7 @@ from bot.commands.running import (
     run_commands,
 )
 from bot.github.errors import BadCredentials, GitHubError, Gone, IssuesOff, Moved, Unavailable
-from bot.ingest import events
+from bot.ingest import attachments, events
 from bot.ingest.payloads import parse_event
 from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
@@ -56,6 +56,7 @@ def _issue(service: Service, job: Job) -> None:
             raise NotNow(wait)
     context = _context(service, job)
     number = job.payload["number"]
+    attachments.read_for_issue(context.mirror, number)
     answer = context.database.query(answers.find, context.repository.id, number)
     gives_up, gives_up_reply = partial(_is_lost_cause, job), partial(_is_refused_for_good, job)
     try:
@@ -120,6 +121,11 @@ def _sync(service: Service, job: Job) -> None:
     service.database.commit(jobs.revive, repository.id, retries.CURED_BY_NOW)
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)
+    service.database.commit(jobs.add, "attachments", repository)
+
+
+def _attachments(service: Service, job: Job) -> None:
+    attachments.read_earlier(service.mirror(_repository(service, job)))
 
 
 def _retrain(service: Service, job: Job) -> None:
@@ -178,5 +184,6 @@ HANDLERS: dict[str, Handler] = {
     "close": Handler(_close),
     "reactions": Handler(_reactions),
     "sync": Handler(_sync),
+    "attachments": Handler(_attachments),
     "retrain": Handler(_retrain, give_up=_retrain_failed),
 }

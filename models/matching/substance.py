@@ -31,7 +31,7 @@ _STOCK_TERMS = frozenset(terms_of(_STOCK_WORDS))
 _UNFILLED_TITLE = re.compile(r"\[[^\]]*\]\W*(?:<[^<>]*>)?|(?:\S+ ){0,2}\S+:\s*(?:<[^<>]*>)?")  # "[Docs]", "RFC: <name>"
 _NOT_WORDS = re.compile(
     r"!\[[^\[\]]{0,200}\]\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>|https?://\S{0,40}(?:user-attachments|user-images)\S*"
-    r"|https?://",
+    r"|\[[^\[\]]{0,200}\]\([^()\s]{0,200}/files/\d[^()]{0,300}\)|https?://gist\.\S*|https?://",
     re.IGNORECASE,
 )
 _FORM_LINE = re.compile(
@@ -50,7 +50,7 @@ _VERSION = re.compile(r"v?\d+\.\d\S*")
 
 
 def says_nothing(issue: Issue, boilerplate: frozenset[int]) -> bool:
-    """A stock title over an empty body, a screenshot or an unfilled template."""
+    """A stock title over an empty body, a screenshot, an attached file or an unfilled template."""
     return (
         _has_stock_title(issue)
         and _STOCK_TERMS.issuperset(terms_of(" ".join(_prose_and_code(issue, boilerplate))))

@@ -59,8 +59,9 @@ def test_the_failure_is_read_as_if_it_were_pasted(log, pasted):
         json.dumps([{"level": "info", "msg": "started up"}, {"level": "error", "msg": REAL[6:]}]),
         "\n".join(json.dumps({"level": level, "msg": REAL[6:]}) for level in ("debug", "error")),
         json.dumps({"padding": "a b" * 20, "error": REAL[6:]})[30:],
+        json.dumps([{"level": "info", "msg": "started up"}, {"msg": REAL[6:], "level": "error"}]) + ",",
     ],
-    ids=["a report", "records", "JSON Lines", "cut"],
+    ids=["a report", "records", "JSON Lines", "cut", "records that do not parse"],
 )
 def test_json(document):
     assert REAL[6:] in failures_in(as_lines(document, is_json=True))[0].excerpt
