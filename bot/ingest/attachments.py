@@ -121,7 +121,8 @@ def _read(mirror: Mirror, files: Sequence[Attachment], budget: Budget, answering
             else:
                 attachments.record_errors(session, file, outcome)
         changed = attachments.choose_errors(session, repository.id) if outcomes else set()
-        threads.update_comments_citing(session, repository, changed)
+        for numbers in issues.batches(changed):
+            threads.update_comments_citing(session, repository, numbers)
         for number in [answering] if answering else sorted({file.number for file, _ in outcomes}):
             is_news = new_errors.heed_files(session, repository, number)
             answer = answers.find(session, repository.id, number)

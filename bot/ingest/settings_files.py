@@ -9,7 +9,7 @@ from bot.github.errors import Forbidden
 from bot.github.remote import Remote, shared_repository
 from bot.ingest import threads
 from bot.settings.repository import ConfigError, parse_config
-from bot.store import attachments, jobs, repositories
+from bot.store import attachments, issues, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
 
@@ -35,11 +35,15 @@ def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
         with database.write() as session:
             repositories.change(session, repository, **found)
             after = repository.config
-            if (before.error_patterns, before.noise_patterns) != (after.error_patterns, after.noise_patterns):
+            old_patterns = before.error_patterns, before.noise_patterns
+            has_new_patterns = old_patterns != (after.error_patterns, after.noise_patterns)
+            if has_new_patterns:
                 jobs.add(session, "retrain", repository)  # the stored issues were read with the old patterns
-                attachments.drop_all(session, repository.id)  # and so were their files
-            elif before.attachments and not after.attachments:
-                attachments.drop_all(session, repository.id)
+            if before.attachments and not after.attachments:
+                for numbers in issues.batches(attachments.drop_all(session, repository.id)):
+                    threads.update_comments_citing(session, repository, numbers)
+            elif has_new_patterns and attachments.drop_all(session, repository.id):
+                jobs.add(session, "attachments", repository)
             if before.read_discussions and not after.read_discussions:
                 threads.withdraw_discussions(session, repository)
     return own.is_readable

@@ -46,12 +46,14 @@ def drop_unlinked(session: Session, repository_id: int, numbers: Collection[int]
             keep_only(session, repository_id, issue.number, list(file_links(issue)))
 
 
-def drop_all(session: Session, repository_id: int) -> None:
+def drop_all(session: Session, repository_id: int) -> set[int]:
+    """Returns the issues that had files."""
     issues.lock(session, repository_id)
     dropped = session.scalars(delete(Attachment).filter_by(repository_id=repository_id).returning(Attachment.number))
-    for batch in issues.batches(set(dropped)):
+    for batch in issues.batches(numbers := set(dropped)):
         issues.touch(session, repository_id, batch)
     session.execute(update(Repository).filter_by(id=repository_id).values(linked_revision=-1))
+    return numbers
 
 
 def waiting(session: Session, repository_id: int, count: int, number: int | None = None) -> list[Attachment]:
