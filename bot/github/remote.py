@@ -45,6 +45,7 @@ class RepositoryInfo(NamedTuple):
     id: int
     name: str
     installation_id: int | None
+    private: bool | None = None  # None if GitHub did not say
 
 
 class Release(NamedTuple):
@@ -88,7 +89,7 @@ class Remote:
             data = None
         if data is None or self._github_id not in (None, data["id"]):
             data = self._send(lambda requester: requester.look_up(f"/repositories/{self._github_id}"))
-        info = RepositoryInfo(data["id"], data["full_name"], self._installation())
+        info = RepositoryInfo(data["id"], data["full_name"], self._installation(), data.get("private"))
         self._name, self._github_id = info.name, info.id
         return info
 

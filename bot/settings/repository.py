@@ -15,6 +15,7 @@ from training_data.records import Issue
 
 MAX_REPEATS = 1000
 MAX_ADVICE_SHOWN = 2
+MAX_SIBLINGS = 5  # each has a model to keep in memory, and costs requests for every issue
 
 
 class ConfigError(UserError):
@@ -49,6 +50,19 @@ def _login(name: str) -> str:
     if not regex.fullmatch(r"[\w-]+", name):
         raise ValueError("it should be one person's login. For several, write a list. Teams and bots cannot be named")
     return name
+
+
+def _repository(name: str) -> str:
+    if not regex.fullmatch(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", name.strip(), regex.ASCII):
+        raise ValueError("it should be one repository, as OWNER/NAME. For several, write a list")
+    return name.strip()
+
+
+def _few_repositories(names: tuple[str, ...]) -> tuple[str, ...]:
+    distinct = tuple({name.lower(): name for name in names}.values())
+    if len(distinct) > MAX_SIBLINGS:
+        raise ValueError(f"it may name at most {MAX_SIBLINGS} repositories")
+    return distinct
 
 
 def _label(name: str) -> str:
@@ -86,6 +100,8 @@ _Logins = Annotated[frozenset[Annotated[_Name, AfterValidator(_login)]], BeforeV
 _Label = Annotated[str, Field(min_length=1), AfterValidator(_label)]
 _Labels = Annotated[frozenset[_Label], BeforeValidator(_labels_listed)]
 _Categories = Annotated[frozenset[_Label], BeforeValidator(_categories_listed)]
+_Repository = Annotated[str, AfterValidator(_repository)]
+_Repositories = Annotated[tuple[_Repository, ...], BeforeValidator(_listed), AfterValidator(_few_repositories)]
 _Title = Annotated[_Pattern, AfterValidator(_is_no_tag)]
 _Role = Annotated[Literal["read", "triage", "write", "maintain", "admin"], BeforeValidator(_keyword)]
 
@@ -141,6 +157,7 @@ class Config(_Section):
     ask_for_error: bool = False
     read_discussions: bool = True
     answer_discussions: _Categories = frozenset()
+    also_search: _Repositories = ()
     triagers: _Logins = frozenset()
     label: str | None = Field(None, min_length=1, max_length=50)
     surge_label: str | None = Field(None, min_length=1, max_length=50)

@@ -12,7 +12,8 @@ from bot.store import issues
 from bot.store.tables import Correction
 from models.policy import Corrections, Pin
 
-Kind = Literal["duplicate", "distinct", "pin", "ended_pin", "ban"]
+Kind = Literal["duplicate", "distinct", "pin", "ended_pin", "ban", "sibling_duplicate"]
+MARKS = ("duplicate", "sibling_duplicate")
 OF_PAIRS = ("duplicate", "distinct")
 PAGES = "the pages"  # as an author. No login has a space.
 
@@ -81,11 +82,17 @@ def record(
         for one, other in ((number, target), (int(target), number)):
             session.execute(ours.filter_by(number=one, target=str(other)))
     if kind == "duplicate" and author != PAGES:
-        session.execute(ours.filter_by(kind=kind, number=number).where(Correction.author != PAGES))
+        session.execute(ours.filter_by(number=number).where(Correction.kind.in_(MARKS), Correction.author != PAGES))
     key = {"repository_id": repository_id, "kind": kind, "number": number, "target": str(target)}
     details = {"text": text, "closed_the_issue": closed_the_issue, "by_reporter": by_reporter}
     session.add(row := Correction(**key, **details, author=author, created_at=at or now()))
     return row
+
+
+def closed_by_a_mark(session: Session, repository_id: int, number: int) -> bool:
+    """If an attempt died after closing the issue, its record already says that seenit did."""
+    marks = select(Correction.closed_the_issue).filter_by(repository_id=repository_id, number=number)
+    return any(session.scalars(marks.where(Correction.kind.in_(MARKS))))
 
 
 def note_closing(session: Session, repository_id: int, number: int, original: int | None) -> None:

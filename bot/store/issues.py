@@ -178,8 +178,8 @@ def _save_issues(session: Session, repository_id: int, issues: Sequence[Issue], 
             if (issue.text_digest, issue.answer_id) != (old.text_digest, old.answer_id):
                 changes.rewritten.add(issue.number)
             if issue.is_open and not old.is_open:
-                mark = {"repository_id": repository_id, "kind": "duplicate", "number": issue.number}
-                session.execute(delete(Correction).filter_by(**mark))
+                said = delete(Correction).filter_by(repository_id=repository_id, number=issue.number)
+                session.execute(said.where(Correction.kind.in_(["duplicate", "sibling_duplicate"])))
         if issue != old:
             fresh[issue.number] = issue
     _write(session, _ISSUES, [_issue_row(repository_id, issue) for issue in fresh.values()])

@@ -13,7 +13,18 @@ from bot.clock import now
 from bot.store.database import Database, upsert
 from bot.store.tables import Account, Job, Repository, UtcTime
 
-Kind = Literal["delivery", "issue", "sync", "retrain", "reactions", "follow", "close", "attachments"]
+Kind = Literal[
+    "delivery",
+    "issue",
+    "sync",
+    "retrain",
+    "reactions",
+    "follow",
+    "close",
+    "attachments",
+    "check_siblings",
+    "sync_siblings",
+]
 Lane = Literal["quick", "slow"]
 
 # A job whose holder has been silent this long is taken over.
@@ -75,7 +86,7 @@ def key_of(kind: Kind, repository: Repository, number: int | None = None) -> str
 
 
 def lane_of(key: str) -> Lane:
-    return "quick" if key.partition(":")[0] in ("delivery", "issue", "follow", "close") else "slow"
+    return "quick" if key.partition(":")[0] in ("delivery", "issue", "follow", "close", "check_siblings") else "slow"
 
 
 def find(session: Session, key: str) -> Job | None:

@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from bot.errors import UserError
-from bot.store import departures
+from bot.store import departures, siblings
 from bot.store.database import Database, upsert
 from bot.store.tables import Job, Repository
 
@@ -15,7 +15,8 @@ _MODEL_AND_REVISION = select(Repository.model_id, Repository.revision).filter_by
 
 
 def everyone(session: Session) -> list[Repository]:
-    return list(session.scalars(select(Repository).order_by(Repository.name_key)))
+    """Without those that are stored only as another's sibling."""
+    return list(session.scalars(select(Repository).filter_by(is_guest=False).order_by(Repository.name_key)))
 
 
 def by_id(session: Session, repository_id: int | None) -> Repository | None:
@@ -49,15 +50,19 @@ def choose(session: Session, name: str | None) -> Repository:
 
 def ensure(session: Session, name: str, github_id: int | None = None, installation_id: int | None = None) -> Repository:
     """An imported repository adopts GitHub's id here. From then on the id decides, and its name is left alone."""
-    repository = by_github_id(session, github_id) if github_id else None
-    if repository is None:
-        if (holder := by_name(session, name)) and github_id and holder.github_id not in (None, github_id):
-            _set_aside(session, holder)
-        session.execute(upsert(session, Repository).values(name=name, name_key=name.lower()).on_conflict_do_nothing())
-        repository = session.scalars(select(Repository).filter_by(name_key=name.lower())).one()
-    repository.github_id = github_id or repository.github_id
+    repository = _found_or_made(session, name, github_id, is_guest=False)
+    if repository.is_guest:  # its copy lacks its commands and seenit's own comments, so it is read again
+        unread = dict.fromkeys(["issues_cursor", "comments_cursor", "threads_cursor", "synced_at"])
+        change(session, repository, is_guest=False, **unread)
     repository.installation_id = installation_id or repository.installation_id
     session.flush()
+    return repository
+
+
+def ensure_as_sibling(session: Session, name: str, github_id: int, *, asked_as: str) -> Repository:
+    repository = _found_or_made(session, name, github_id, is_guest=True)
+    rename(session, repository, name)
+    _add_former_name(session, repository, asked_as)
     return repository
 
 
@@ -69,7 +74,9 @@ def model_and_revision(database: Database, repository_id: int) -> tuple[int | No
 def rename(session: Session, repository: Repository, name: str) -> None:
     if (holder := by_name(session, name)) and holder.id != repository.id:
         _set_aside(session, holder)
+    before = repository.name
     change(session, repository, name=name, name_key=name.lower())
+    _add_former_name(session, repository, before)
 
 
 def change(session: Session, repository: Repository, /, **values: Any) -> None:
@@ -96,7 +103,9 @@ def forget(session: Session, repository: Repository, reason: departures.Reason =
         if _is_about(job.payload["body"], repository, of_any_installation=reason != "removed"):
             # The row stays, so that the same delivery is not taken again.
             job.state, job.payload, job.holder, job.error = "done", {}, None, None
+    siblings.doubt(session, repository)
     session.execute(delete(Repository).filter_by(id=repository.id))
+    siblings.drop_unsearched_guests(session)
 
 
 def _is_about(event: dict[str, Any], repository: Repository, *, of_any_installation: bool) -> bool:
@@ -113,3 +122,21 @@ def _set_aside(session: Session, repository: Repository) -> None:
     """Another repository has taken its name. It keeps its data, and gets its own name back at its next sync."""
     name = f"{repository.name}.{repository.id}"
     change(session, repository, name=name, name_key=name.lower())
+
+
+def _found_or_made(session: Session, name: str, github_id: int | None, *, is_guest: bool) -> Repository:
+    repository = by_github_id(session, github_id) if github_id else None
+    if repository is None:
+        if (holder := by_name(session, name)) and github_id and holder.github_id not in (None, github_id):
+            _set_aside(session, holder)
+        new = upsert(session, Repository).values(name=name, name_key=name.lower(), is_guest=is_guest)
+        session.execute(new.on_conflict_do_nothing())
+        repository = session.scalars(select(Repository).filter_by(name_key=name.lower())).one()
+    repository.github_id = github_id or repository.github_id
+    return repository
+
+
+def _add_former_name(session: Session, repository: Repository, name: str) -> None:
+    """Marks and comments in its siblings go on using it."""
+    if name.lower() not in (repository.name_key, *repository.former_names):
+        change(session, repository, former_names=[*repository.former_names, name.lower()])

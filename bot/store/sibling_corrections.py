@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from bot.store import issues, jobs
-from bot.store.corrections import PAGES
+from bot.store.corrections import MARKS, PAGES
 from bot.store.tables import Answer, Correction, Repository
 from models.siblings import SiblingCorrections
 from training_data.sibling_links import Reference
@@ -45,13 +45,9 @@ def record(
     earlier = delete(Correction).filter_by(repository_id=repository_id, number=number)
     session.execute(earlier.filter_by(target=str(other)))
     if kind == "sibling_duplicate":
-        session.execute(earlier.where(Correction.kind.in_(["duplicate", kind]), Correction.author != PAGES))
+        session.execute(earlier.where(Correction.kind.in_(MARKS), Correction.author != PAGES))
     key = {"repository_id": repository_id, "kind": kind, "number": number, "target": str(other)}
     session.add(Correction(**key, author=author, closed_the_issue=closed_the_issue, by_reporter=by_reporter))
-
-
-def drop_mark(session: Session, repository_id: int, number: int) -> None:
-    session.execute(delete(Correction).filter_by(repository_id=repository_id, kind="sibling_duplicate", number=number))
 
 
 def ban(session: Session, home: Repository, issue: Reference, comment_id: int | None, author: str) -> None:

@@ -84,6 +84,8 @@ class Repository(Base):
     settings_text: Mapped[str | None]  # the last good .github/seenit.yml, which is empty if there is no such file
     shared_settings_text: Mapped[str | None]  # the same, from its owner's .github repository
     settings_error: Mapped[str | None]
+    is_guest: Mapped[bool] = mapped_column(server_default=false())  # stored only because another repository searches it
+    former_names: Mapped[list[str]] = mapped_column(server_default="[]")  # in lower case
 
     @property
     def account(self) -> str:
@@ -96,6 +98,18 @@ class Repository(Base):
         if self.settings_text is None and self.settings_error:
             return Config(mode="commands-only")
         return _config(self.settings_text or "", self.shared_settings_text or "")
+
+
+class SiblingLink(Base):
+    """A name in a repository's `also_search`, and what GitHub last said of it."""
+
+    __tablename__ = "sibling_links"
+
+    repository_id: Mapped[RepositoryId] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)  # in lower case
+    # None unless it may be searched.
+    sibling_id: Mapped[int | None] = mapped_column(ForeignKey("repositories.id", ondelete="SET NULL"))
+    followed_revision: Mapped[int]  # the sibling's, up to which the comments that name it are known to be true
 
 
 class _Post(Base):
