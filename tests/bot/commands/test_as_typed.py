@@ -295,7 +295,7 @@ def test_a_labels_event_may_overtake_the_filings(bot, repo):
 def test_a_label_starts_nothing_in_the_action_without_only_labels(action, github, repo):
     repo.open(*WATCHER_REPORT)
     assert "not one of only_labels" in action(labelled(repo, 13, "bug"))
-    assert (repo.answer(13), len(github.log)) == (None, 2)
+    assert (repo.answer(13), len(github.log)) == (None, 3)  # the repository, its settings and its owner's
 
 
 def fail(*_):
