@@ -31,6 +31,8 @@ _STALE_BOT_PATIENCE = timedelta(days=60)
 
 def outcome_of(issue: Issue, marks: Sequence[Mark] | None = None) -> Outcome:
     """`marks` saves finding the thread's marks again."""
+    if issue.accepted_answer:
+        return "answered"
     if issue.is_open:
         return "open"
     if has_duplicate_status(issue) or _closed_on_a_mark(issue, find_marks(issue) if marks is None else marks):
@@ -46,7 +48,7 @@ def outcome_of(issue: Issue, marks: Sequence[Mark] | None = None) -> Outcome:
 
 def fix_of(issue: Issue) -> Fix | None:
     """The pull request and version that fixed a completed issue. It has no version if the sources disagree."""
-    if issue.is_open:
+    if issue.is_open or issue.is_discussion:
         return None
     stated = stated_fix(issue) or Fix()
     # An open milestone is only a plan, and one closed before the report can't hold its fix.

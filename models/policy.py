@@ -15,7 +15,7 @@ ENOUGH_RULINGS = 10
 # Confirmations say little about the matches under the threshold, which nobody saw, so it falls less than it rises.
 MOST_RAISED, MOST_LOWERED = 0.15, 0.03
 
-_ISSUE_NUMBER = re.compile(r"/issues/(\d+)")
+_ISSUE_NUMBER = re.compile(r"/(?:issues|discussions)/(\d+)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
-Outcome = Literal["open", "completed", "not_planned", "stale", "duplicate"]
+from training_data.records import ThreadKind
+
+Outcome = Literal["open", "completed", "not_planned", "stale", "duplicate", "answered"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,6 +55,10 @@ class Match:
         return self.same_error, 0.0 if self.same_error else self.confidence
 
     @property
+    def kind(self) -> ThreadKind:
+        return "discussion" if self.outcome == "answered" else "issue"
+
+    @property
     def may_be_regression(self) -> bool:
         return bool(self.has_the_fix or self.regression_of)
 
@@ -71,6 +77,7 @@ class Workaround:
     confirmed: int = 0
     failed: int = 0
     pinned: bool = False
+    accepted: bool = False  # as a discussion's answer, by someone other than its author, and as it stands now
     caution: str | None = None  # a sentence to show beside a risky command
     by_maintainer: bool = False
     unchecked: bool = False  # it brings in outside code that nobody has vouched for, so `text` is only a notice

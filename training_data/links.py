@@ -2,13 +2,15 @@
 
 import re
 
-_PAGE = re.compile(r"https?://(?P<host>[^/\s]+)/(?P<repository>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull)/\d+", re.I)
+_PAGE = re.compile(
+    r"https?://(?P<host>[^/\s]+)/(?P<repository>[\w.-]+/[\w.-]+)/(?P<kind>issues|pull|discussions)/\d+", re.I
+)
 # Every reference holds one of these, and they are far quicker to find than a whole reference.
-_HINT = re.compile(r"#\d|/issues/\d|/pull/\d|[Gg][Hh]-\d")
+_HINT = re.compile(r"#\d|/issues/\d|/pull/\d|/discussions/\d|[Gg][Hh]-\d")
 REFERENCE = re.compile(
     r"""
-      https?://(?P<host>[\w.:-]{1,253})/(?P<url_repository>[\w.-]{1,100}/[\w.-]{1,100})/(?P<kind>issues|pull)/
-        (?P<url_number>\d{1,9})\b (?:[/?\#][\w/?\#=&%-]*)?
+      https?://(?P<host>[\w.:-]{1,253})/(?P<url_repository>[\w.-]{1,100}/[\w.-]{1,100})
+        /(?P<kind>issues|pull|discussions)/ (?P<url_number>\d{1,9})\b (?:[/?\#][\w/?\#=&%-]*)?
     | https?://[^\s<>()]+                                   # any other address: its #12 is an anchor
     | (?<![\w&/.-]) (?P<repository>[\w.-]{1,100}/[\w.-]{1,100}) \#(?P<qualified_number>\d{1,9})\b
     | (?<![\w&]) (?:\#|GH-) (?P<number>[1-9]\d{0,8})\b
@@ -34,6 +36,12 @@ def repository_of(url: str) -> str | None:
     """The "owner/name" in the address of an issue or comment, on any host."""
     page = _PAGE.match(url)
     return page["repository"] if page else None
+
+
+def repository_address(url: str) -> str:
+    """The address of an issue or a discussion, up to and including the name of its repository."""
+    page = _PAGE.match(url)
+    return url[: page.end("repository")] if page else url.rpartition("/issues/")[0]
 
 
 def is_pull_request(url: str) -> bool:

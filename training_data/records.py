@@ -108,6 +108,16 @@ class Issue(Post):
         return next((comment for comment in self.comments if comment.id == self.answer_id), None)
 
     @property
+    def comments_as_shown(self) -> tuple[Comment, ...]:
+        """In a discussion, replies stand under their comment, above any that came later."""
+        if not self.is_discussion:
+            return self.comments
+        branches: dict[int, list[Comment]] = {}
+        for comment in self.comments:
+            branches.setdefault(comment.reply_to or comment.id, []).append(comment)
+        return tuple(comment for branch in branches.values() for comment in branch)
+
+    @property
     def is_candidate(self) -> bool:
         """Whether seenit may learn from it, and point to it."""
         return not self.is_discussion or self.accepted_answer is not None

@@ -43,6 +43,18 @@ def still_stands(said_at: datetime, about: Post) -> bool:
     return about.advice_edited_at is None or about.advice_edited_at < said_at
 
 
+def acceptance_of(discussion: Issue) -> Post | None:
+    """The choosing of its answer, as a wordless reply.
+
+    GitHub lets only the asker, and those with the triage role, choose. A bot may be obeying the asker.
+    """
+    chooser, at = discussion.accepted_by or GHOST, discussion.accepted_at
+    if at is None or chooser == GHOST or chooser.endswith("[bot]"):
+        return None
+    association = HAS_ROLE if chooser != discussion.author or discussion.by_maintainer else "NONE"
+    return Post(url=discussion.url, author=chooser, association=association, created_at=at, updated_at=at)
+
+
 def has_duplicate_status(issue: Issue) -> bool:
     """Whether it is closed, and its reason for closing or a label says that it is a duplicate."""
     return not issue.is_open and bool(issue.state_reason == "duplicate" or issue.duplicate_of or _is_labelled(issue))

@@ -12,6 +12,7 @@ from models.secrets import mask_secrets
 from models.verdict import Fix, Match, Verdict, Workaround
 from models.workarounds.outside_code import OPAQUE, brought_in
 from models.workarounds.safety import links_to_download
+from training_data.links import repository_address
 from training_data.records import Issue
 from training_data.sibling_links import Reference
 
@@ -69,6 +70,8 @@ def render_workaround(workaround: Workaround) -> str:
     facts = [f"{workaround.created_at:%B %Y}"]
     if workaround.pinned:
         facts.append("chosen by a maintainer")
+    if workaround.accepted:
+        facts.append("the accepted answer")
     if workaround.confirmed:
         facts.append(f"confirmed by {workaround.confirmed} {'person' if workaround.confirmed == 1 else 'people'}")
     elif not (workaround.pinned or workaround.by_maintainer):
@@ -88,6 +91,7 @@ def how_it_ended(match: Match, filed: datetime) -> str:
         "not_planned": f"closed as not planned in {when}",
         "stale": f"closed as stale in {when}, not solved",
         "duplicate": f"closed in {when} as a duplicate of another issue",
+        "answered": f"a discussion, answered in {when}",
     }[match.outcome]
     ending += ", and locked" * (match.locked and match.outcome != "open")
     return "; ".join(filter(None, [ending, _what_it_means(match, filed)]))
@@ -153,7 +157,7 @@ def unless_bait(title: str, url: str) -> str:
 
 
 def _link_beside(match: Match, kind: str, number: int) -> str:
-    return link(f"{match.repository or ''}#{number}", f"{match.url.rpartition('/issues/')[0]}/{kind}/{number}")
+    return link(f"{match.repository or ''}#{number}", f"{repository_address(match.url)}/{kind}/{number}")
 
 
 def _known_issue(known: KnownIssue) -> str:

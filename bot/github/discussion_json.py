@@ -116,7 +116,8 @@ def discussion_in(node: Node, comments: Iterable[Comment], repository: str) -> I
         category_slug=node["category"]["slug"],
         comments=tuple(sorted(comments, key=lambda comment: (comment.created_at, comment.id))),
     )
-    if not (node["category"]["isAnswerable"] and node["answer"] and node["answerChosenAt"]):
+    is_answered = node["category"]["isAnswerable"] and node["answer"] and node["answerChosenAt"]
+    if not is_answered or thread.state_reason == "outdated":  # whoever closed it so has taken the answer back
         return thread
     return replace(
         thread,

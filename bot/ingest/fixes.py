@@ -40,7 +40,7 @@ def learn_fix(mirror: Mirror, number: int) -> bool:
 
 
 def _is_worth_asking(issue: Issue) -> bool:
-    if issue.release or outcome_of(issue) != "completed":
+    if issue.release or issue.is_discussion or outcome_of(issue) != "completed":
         return False
     if issue.fix_checked_at is None:
         return True

@@ -14,7 +14,7 @@ from training_data.sibling_links import Reference
 from training_data.standing import may_have_hidden_role
 
 # A quote in a posted comment, as `answering.wording` writes it.
-_QUOTE_FROM = r"(?m)^\*\*A workaround from \[{}\]\(\S+?(?:#issuecomment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)"
+_QUOTE_FROM = r"(?m)^\*\*A workaround from \[{}\]\(\S+?(?:#(?:issue|discussion)comment-(-?\d+))?\)\*\*.*((?:\n+>.*)*)"
 _QUOTE = re.compile(_QUOTE_FROM.format(r"#(\d+)"))
 _SIBLINGS_QUOTE = re.compile(_QUOTE_FROM.format(r"([\w.-]+/[\w.-]+#\d+)"))
 
@@ -38,7 +38,7 @@ def heed_comments(mirror: Mirror, comments: threads.Comments) -> None:
 
 def heed_downvotes(mirror: Mirror, number: int, comment_id: int | None) -> bool:
     """Bans a quoted post if a maintainer has given it a thumbs-down. Whether it did."""
-    against = {login for login, content in mirror.remote.reactions(comment_id, number) if content == "-1"}
+    against = {login for login, content in mirror.conversation(number).reactions(comment_id) if content == "-1"}
     if not against or not (issue := issues.thread(mirror.database, mirror.repository.id, number)):
         return False
     known = {post.author for post in (issue, *issue.comments) if post.by_maintainer} & against
@@ -62,7 +62,8 @@ def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
     answer = mirror.database.query(answers.find, mirror.repository.id, issue.number)
     if not (answer and answer.comment_id):
         return
-    below = [each for each in issue.comments if answer.comment_id < each.id <= comment_id]
+    later = (each for each in issue.comments if answer.comment_id < each.id <= comment_id)
+    below = [each for each in later if each.reply_to in (None, answer.comment_id)]  # not under another's comment
     if not below or not below[-1].by_maintainer or not (objection := objection_in(below[-1])):
         return
     # After a third person has spoken, the warning may be of their comment instead.

@@ -107,7 +107,7 @@ def _load(
 def _catch_up(database: Database, model: Model, repository_id: int, revision: int) -> None:
     changed = database.query(issues.changed_since, repository_id, revision)
     for numbers in issues.batches(changed):
-        present = database.query(issues.threads, repository_id, numbers)
+        present = [each for each in database.query(issues.threads, repository_id, numbers) if each.is_candidate]
         for issue in present:
             model.update(issue)
         for number in set(numbers) - {issue.number for issue in present}:

@@ -7,6 +7,7 @@ from models.matching.entries import Entry
 from models.problems.personal import impersonal_title
 from models.problems.recurring import RecurringError
 from models.safe_markdown import code_span, link
+from training_data.links import repository_address
 
 LATELY = timedelta(days=90)
 
@@ -16,6 +17,7 @@ _STATES = {
     "not_planned": "Closed as not planned",
     "stale": "Closed as stale",
     "duplicate": "Closed as a duplicate",
+    "answered": "Answered",
 }
 
 
@@ -36,7 +38,7 @@ def what_fixed_it(problem: RecurringError) -> str | None:
     """In Markdown."""
     if not (fix := problem.fix):
         return None
-    repository = problem.lead.entry.url.rpartition("/issues/")[0]
+    repository = repository_address(problem.lead.entry.url)
     by = f" by {link(f'#{fix.pull_request}', f'{repository}/pull/{fix.pull_request}')}" if fix.pull_request else ""
     upgrade = f" in {code_span(fix.version)}. Upgrade to that version or a later one" if fix.version else ""
     return f"Fixed{by}{upgrade}."

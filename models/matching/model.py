@@ -68,7 +68,8 @@ class Model:
         marks = marks_in(issue)
         entry.url, entry.title, entry.author = issue.url, issue.title[:LONGEST_TITLE], issue.author
         entry.outcome = outcome_of(issue, marks)
-        entry.closed = issue.closed_at.timestamp() if issue.closed_at else NEVER
+        ended_at = issue.accepted_at or issue.closed_at
+        entry.closed = ended_at.timestamp() if ended_at else NEVER
         entry.locked = issue.locked
         entry.closed_by_reporter = issue.closed_by == issue.author and not issue.by_maintainer
         entry.later_errors = () if entry.known_errors else self.reading.later_errors(issue)

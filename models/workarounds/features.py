@@ -47,10 +47,10 @@ class ThreadPost:
 
 
 def thread_of(issue: Issue, even_if_bots: Container[str] = ()) -> list[ThreadPost]:
-    """The report and the comments, oldest first, without those of bots."""
+    """The report and the comments, as GitHub shows them, without those of bots."""
     thread = []
     earlier_lines: set[str] = set()
-    for post in (issue, *issue.comments):
+    for post in (issue, *issue.comments_as_shown):
         if not is_bot(post) or post.url in even_if_bots:
             content = split_post(post.body, earlier_lines)
             earlier_lines |= content.repeatable_lines()

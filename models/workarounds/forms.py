@@ -29,7 +29,7 @@ _FORMS = {
     "commit": r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b|/commit/|/pull/",
     "source": r"/blob/|\b[Ll]ines? \d|\w\.(?:c|cc|cpp|h|hpp|rs|go|java)\b|#(?:if|define|include)|\w::\w",
     "release link": r"/releases?\b|/downloads?\b",
-    "comment link": r"#issuecomment-",
+    "comment link": r"#(?:issue|discussion)comment-",
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _FORMS.items()}
 _EXACT = frozenset(("flag", "assignment", "setting", "command", "install"))

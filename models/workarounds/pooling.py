@@ -1,6 +1,5 @@
 """Chooses and ranks the workarounds of a thread, or of a group of duplicates."""
 
-import math
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -38,7 +37,7 @@ def pool_workarounds(
     pins_only: Container[int] = (),
     mentioning: Callable[[str], Iterable[Issue]] = lambda _: (),
 ) -> list[Workaround]:
-    """What could be quoted from a group's threads: pins, then the rest, best first.
+    """What could be quoted from a group's threads, of which the lead's is the first: pins, then the rest, best first.
 
     The threads in `pins_only` give nothing else. `mentioning` finds other threads that may name a package or address.
     """
@@ -57,7 +56,7 @@ def pool_workarounds(
         return is_in_use(name, advice, chain(threads, mentioning(search_words(name))))
 
     pinned = [(suggestions[url], pin) for url, pin in pins.items() if url in suggestions]
-    unpinned = [(each, None) for each in _ranked(suggestions.values(), merits)]
+    unpinned = [(each, None) for each in _ranked(suggestions.values(), merits, threads[0])] if threads else []
     # Advice that a maintainer has warned of or banned stays out, whoever repeats it.
     taken = [_passage(suggestions[url]) for url in suggestions if url in warned_at or url in corrections.banned]
     found: dict[str, Workaround] = {}
@@ -77,13 +76,22 @@ def pool_workarounds(
     return list(found.values())
 
 
-def _ranked(suggestions: Iterable[Suggestion], merits: Mapping[Suggestion, float]) -> list[Suggestion]:
-    quotable = (each for each in suggestions if merits.get(each, -math.inf) >= QUOTABLE)
-    return sorted(quotable, key=lambda each: (each.confirmed - each.failed, merits[each]), reverse=True)[:MOST_VETTED]
+def _ranked(suggestions: Iterable[Suggestion], merits: Mapping[Suggestion, float], lead: Issue) -> list[Suggestion]:
+    """An accepted answer needs no merit, and the lead's comes first."""
+
+    def rank(each: Suggestion) -> tuple[bool, int, float]:
+        is_the_leads = each.is_the_answer and each.posted.issue.number == lead.number
+        return is_the_leads, each.confirmed - each.failed, merits[each]
+
+    quotable = (each for each in suggestions if each in merits and (each.is_the_answer or merits[each] >= QUOTABLE))
+    return sorted(quotable, key=rank, reverse=True)[:MOST_VETTED]
 
 
 def _passage(suggestion: Suggestion) -> str:
-    return trim(suggestion.posted.content, suggestion.rating.sentence_scores)
+    """An answer was accepted whole, so it is trimmed only if it is long or has been edited since."""
+    posted, accepted_at = suggestion.posted, suggestion.posted.issue.accepted_at
+    is_as_accepted = suggestion.is_the_answer and accepted_at and posted.post.updated_at <= accepted_at
+    return (is_as_accepted and whole(posted.content)) or trim(posted.content, suggestion.rating.sentence_scores)
 
 
 def _pinned_passage(pin: Pin, suggestion: Suggestion) -> str:

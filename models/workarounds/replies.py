@@ -10,7 +10,7 @@ from models.workarounds.classifier import Rating
 from models.workarounds.features import ThreadPost
 from models.workarounds.post_text import Kind
 from models.workarounds.shapes import CURES, shapes_of
-from training_data.records import GHOST, Post
+from training_data.records import GHOST, Comment, Post
 from training_data.standing import still_stands
 
 # A reply that names nobody and quotes nothing is about a workaround only this many posts after it was last discussed.
@@ -43,7 +43,7 @@ _NAMES_A_MEANS = re.compile(
     r"\b(?!(?:work|no|some|any|every)(?:th)?ing)[a-z]{2,}ing (?:\w+ ){0,3}(?:CODE|VERSION|the|to|\w*\d)"
 )
 _MENTION = re.compile(r"(?<![\w`])@([\w-]+)")
-_PERMALINK = re.compile(r"#issuecomment-\d+")
+_PERMALINK = re.compile(r"#(?:issue|discussion)comment-\d+")
 _WORD = re.compile(r"\w+")
 
 
@@ -62,6 +62,12 @@ class Suggestion:
     upvotes: int = 0
     outcomes: dict[str, tuple[Post, bool]] = field(default_factory=dict)  # by person: their last word, and if it worked
     lapsed: bool = False  # someone confirmed it before its advice was edited
+    accepted: bool = False
+
+    @property
+    def is_the_answer(self) -> bool:
+        post = self.posted.post
+        return isinstance(post, Comment) and post.id == self.posted.issue.answer_id
 
     @property
     def confirmations(self) -> list[Post]:
@@ -82,6 +88,15 @@ class Suggestion:
             self.outcomes[person_of(reply)] = reply, worked
         else:
             self.lapsed |= worked
+
+    def record_acceptance(self, acceptance: Post) -> None:
+        """It is one more confirmation, unless that person has given one, or has since said that it failed."""
+        person = person_of(acceptance)
+        said, worked = self.outcomes.get(person, (acceptance, False))
+        if not worked and said.created_at <= acceptance.created_at:
+            self.record(acceptance, worked=True)
+        _, worked = self.outcomes.get(person, (acceptance, False))
+        self.accepted = worked and still_stands(acceptance.created_at, self.posted.post)
 
 
 def person_of(post: Post) -> str:

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from models.workarounds.addresses import LOCKERS_AND_SHORTENERS
 from models.workarounds.opaque_commands import Opaque, as_typed, opaque_kinds
+from training_data.links import repository_address
 from training_data.records import Comment, Post
 
 # A post is downvoted when one vote in three, or more, is against it.
@@ -63,7 +64,7 @@ def is_downvoted(post: Post) -> bool:
 def links_to_download(text: str, issue_url: str) -> bool:
     """Whether `text` links to a program or an archive that is not one of the repository's own releases."""
     # Only releases: anyone can put a file under a repository's address, as an attachment or a fork's commit.
-    releases = _address(issue_url).partition("/issues/")[0] + "/releases/"
+    releases = _address(repository_address(issue_url)) + "/releases/"
     return any(
         _OPAQUE_HOST.match(address) or _PROGRAM_OR_ARCHIVE.search(address)
         for address in map(_address, _URL.findall(text))

@@ -16,6 +16,7 @@ from models.workarounds.safety import is_a_patch, is_downvoted
 from models.workarounds.shapes import CURES, shapes_of
 from models.workarounds.trimming import passage_span
 from training_data.records import Issue
+from training_data.standing import acceptance_of
 
 # These four are in log-odds.
 ACTIONABLE = 0.0  # what a quote needs by its words alone
@@ -60,10 +61,14 @@ def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Contain
     suggestions = {
         index: each
         for index, each in enumerate(every)
-        if each.rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(each.posted)
+        if each.is_the_answer or (each.rating.log_odds >= WORTH_FOLLOWING and _may_hold_one(each.posted))
     }
     count_replies(thread, suggestions)
-    return suggestions | {index: each for index, each in enumerate(every) if each.posted.post.url in pinned}
+    for each in every:
+        if each.is_the_answer and (acceptance := acceptance_of(each.posted.issue)):
+            each.record_acceptance(acceptance)
+    chosen = {at: each for at, each in enumerate(every) if each.is_the_answer or each.posted.post.url in pinned}
+    return suggestions | chosen
 
 
 def _upvotes_of(posted: ThreadPost) -> int:

@@ -41,6 +41,7 @@ def vetted(suggestion: Suggestion, text: str, is_in_use: IsInUse, *, pinned: boo
         confirmed=suggestion.confirmed,
         failed=suggestion.failed,
         pinned=pinned,
+        accepted=suggestion.accepted,
         caution=caution_for(shown, issue.url),
         by_maintainer=post.by_maintainer,
         lapsed=suggestion.lapsed,
