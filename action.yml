@@ -76,7 +76,7 @@ runs:
       run: PYTHONPATH="$GITHUB_ACTION_PATH" exec "$RUNNER_TEMP/seenit-venv/bin/python" -P -m bot action
 
     # After a failure too, if seenit has left the folder fit for anyone to read.
-    # A run that an issue or a comment started is not allowed to save a cache, and never sets may-save.
+    # A run that an issue, a discussion or a comment started is not allowed to save a cache, and never sets may-save.
     - if: always() && steps.seenit.outputs.may-save == 'true'
       uses: actions/cache/save@v6
       with:
@@ -85,7 +85,7 @@ runs:
 
     - if: >-
         always() && steps.install.outcome == 'success' &&
-        github.event_name != 'issues' && github.event_name != 'issue_comment'
+        !github.event.issue && !github.event.discussion
       uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/seenit-venv

@@ -40,7 +40,7 @@ def signed(event, guid=None, secret=SECRET):
 
 
 def number_of(event):
-    return event.payload["issue"]["number"]
+    return (event.payload.get("issue") or event.payload["discussion"])["number"]
 
 
 def claim_next(database):
@@ -67,7 +67,8 @@ class Bot:
         for event in events:
             self.deliver(event)
         self.work()
-        return events[-1].payload.get("issue", {}).get("number")
+        payload = events[-1].payload
+        return (payload.get("issue") or payload.get("discussion") or {}).get("number")
 
     def work(self, lane="quick"):
         drain(self.service, lane)

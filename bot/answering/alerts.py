@@ -75,7 +75,7 @@ def _alerts_of(reports: Reports, problems: Problems) -> Iterator[Alert]:
 def _label(context: Context, alert: Alert, label: str) -> None:
     """GitHub is asked whether someone took the label off, since the Action's database would not know."""
     lead = context.knowledge.thread(alert.lead)
-    if lead and label.casefold() not in map(str.casefold, lead.labels):
+    if lead and not lead.is_discussion and label.casefold() not in map(str.casefold, lead.labels):
         with suppress(Forbidden, Gone, Moved, NotFound, Rejected):  # a refusal costs the label only
             removals = (at for n in (*alert.labelled, alert.lead) for at in context.remote.label_removals(n, label))
             if not any(at >= alert.began_at for at in removals):

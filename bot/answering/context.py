@@ -1,13 +1,16 @@
 """What an issue's job is given to work with: one repository, with its settings as they are now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.answering.second_opinion.triaging import Triager
 from bot.github.remote import SETTINGS_PATH, Remote
 from bot.ingest.mirror import Mirror
 from bot.learning.knowledge import Knowledge
+from bot.store import answers
 from bot.store.database import Database
 from bot.store.tables import Repository
+
+NOT_CHOSEN = "its category is not one of answer_discussions"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,14 @@ class Context:
     @property
     def is_still_reading(self) -> bool:
         return self.remote.has_credentials and not (self.repository.synced_at or self.repository.model_id)
+
+    def within(self, number: int) -> "Context":
+        """Outside the chosen categories, commands in a discussion only correct, unless seenit has a comment there."""
+        discussion = self.knowledge.thread(number) if self.mirror.is_discussion(number) else None
+        if discussion is None or self.repository.config.answers_in(discussion):
+            return self
+        answer = self.database.query(answers.find, self.repository.id, number)
+        return self if answer and answer.comment_id else replace(self, dry_because=NOT_CHOSEN, may_explain=False)
 
 
 def open_context(mirror: Mirror, knowledge: Knowledge, triager: Triager, dry_run: bool) -> Context:

@@ -54,8 +54,10 @@ def answer_issue(context: Context, number: int) -> Answer | None:
 
 def look_for_comment(context: Context, answer: Answer) -> None:
     """Takes GitHub's word for which comment is there. A post that seemed to fail may have worked."""
+    if context.mirror.is_withdrawn(answer.number):
+        return
     try:
-        thread = context.remote.comments(answer.number)
+        thread = context.mirror.conversation(answer.number).comments()
     except NotFound:
         if answer.in_doubt or answer.comment_id:
             raise
@@ -75,7 +77,7 @@ def _remove_repeats(context: Context, answer: Answer, repeats: list[int]) -> Non
     if repeats and not context.dry_because:
         context.database.commit(answers.note_strays, answer.repository_id, answer.number, repeats)  # in case one fails
         for comment_id in repeats:
-            context.remote.delete_comment(comment_id)
+            context.mirror.conversation(answer.number).delete_comment(comment_id)
     if repeats or answer.strays:
         context.database.commit(answers.settle_strays, answer, [*repeats, *answer.strays])
 
@@ -85,11 +87,11 @@ def _publish(context: Context, answer: Answer, intended: Draft) -> None:
         _create(context, answer, intended.body)
     elif intended.body and answer.comment_id and intended.body != answer.posted_body:
         context.database.commit(answers.begin_write, answer)
-        context.remote.edit_comment(answer.comment_id, intended.body)
+        context.mirror.conversation(answer.number).edit_comment(answer.comment_id, intended.body)
         context.database.commit(answers.record_comment, answer, answer.comment_id, intended.body)
     elif not intended.body and answer.comment_id:
         context.database.commit(answers.begin_write, answer, removing=True)
-        context.remote.delete_comment(answer.comment_id)
+        context.mirror.conversation(answer.number).delete_comment(answer.comment_id)
         context.database.commit(answers.record_comment, answer, None, None)
     listed = _reports_listed(intended) if answer.comment_id else set()
     if answer.in_doubt or not listed <= set(answer.ever_listed):
@@ -104,7 +106,7 @@ def _create(context: Context, answer: Answer, body: str) -> None:
     was_tried = answer.in_doubt
     context.database.commit(answers.begin_write, answer)
     try:
-        comment = context.remote.create_comment(answer.number, body)
+        comment = context.mirror.conversation(answer.number).create_comment(body)
         context.database.commit(answers.record_comment, answer, comment.id, comment.body)
     except Forbidden:
         context.mirror.refresh_issue(answer.number)
@@ -116,6 +118,8 @@ def _create(context: Context, answer: Answer, body: str) -> None:
 
 
 def _label(context: Context, answer: Answer) -> None:
+    if context.mirror.is_discussion(answer.number):
+        return
     posted = read_marker(answer.posted_body)
     is_earned = posted is not None and bool(posted.matches or posted.siblings) and not posted.unsure
     if is_earned and context.repository.config.label and answer.label is None:

@@ -23,7 +23,7 @@ def poll_reactions(mirror: Mirror) -> None:
     for number in sorted(set(chain.from_iterable(leads)))[-MOST_AWAITED_RELEASES:]:
         learn_fix(mirror, number)
     for answer in watched:
-        reactions = mirror.remote.reactions(answer.comment_id) if answer.comment_id else []
+        reactions = mirror.conversation(answer.number).reactions(answer.comment_id) if answer.comment_id else []
         pleased = {login for login, content in reactions if content in ("+1", "heart", "hooray", "rocket")}
         displeased = {login for login, content in reactions if content in ("-1", "confused")}
         if (len(pleased), len(displeased)) != (answer.upvotes, answer.downvotes):

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.answering.context import Context
+from bot.answering.context import NOT_CHOSEN, Context
 from bot.clock import now
 from bot.ingest.addressing import is_for_a_bot
 from bot.store.answer_states import State
@@ -27,6 +27,8 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
     reasons = {
         "the settings file has a mistake": obeys_only and context.repository.settings_text is None,
         "the mode is commands-only": obeys_only,
+        NOT_CHOSEN: issue.is_discussion and not context.repository.config.answers_in(issue),
+        "it has an accepted answer": issue.answer_id,
         "the issue is locked": issue.locked,
         "the issue is closed": not issue.is_open,
         "a bot filed it": is_bot(issue),

@@ -19,4 +19,5 @@ def synced_tracker(name: str) -> tuple[Iterator[Issue], Config]:
         repository, _ = sync_with_progress(service, name)
     else:
         click.echo(f"There is no token to sync with, so this replays {name} as it is stored.", err=True)
-    return issues.history(service.database, repository.id), repository.config
+    history = issues.history(service.database, repository.id)
+    return (each for each in history if not each.is_discussion), repository.config

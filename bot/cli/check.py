@@ -29,7 +29,7 @@ WORTH_SHOWING = 0.1  # a match with less confidence than this is probably unrela
 _STORED_ISSUE = re.compile(
     r"""
     (?: (?: (?:https?://)? (?:www\.)? (?P<host>[\w.:-]+)/ )?
-        (?P<repository>[\w.-]+/[\w.-]+) (?: /(?P<kind>issues|pull)/ | \# )
+        (?P<repository>[\w.-]+/[\w.-]+) (?: /(?P<kind>issues|discussions|pull)/ | \# )
       | \#? )
     (?P<number>\d{1,30}) (?(kind) (?:[/?\#]\S*)? )
     """,

@@ -83,6 +83,8 @@ def action() -> None:
 def _event_name(payload: dict[str, Any]) -> str:
     if name := os.environ.get("GITHUB_EVENT_NAME"):
         return name
+    if "discussion" in payload:
+        return "discussion_comment" if "comment" in payload else "discussion"
     if "comment" in payload:
         return "issue_comment"
     return "issues" if "issue" in payload else "schedule"

@@ -19,7 +19,7 @@ from bot.ingest import sync as syncing
 from bot.learning import retraining
 from bot.service import Service
 from bot.settings.environment import load_settings
-from bot.store import issues, jobs
+from bot.store import discussions, issues, jobs
 from bot.store.tables import Repository
 from bot.work.lease import JobTakenOverError, holding
 from models.cores import using_cores
@@ -75,6 +75,9 @@ def sync(name: str) -> None:
     stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
     say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
+    total, answered = service.database.query(discussions.counts, repository.id)
+    if total:
+        say(f"Discussions stored: {total:,}, of which {answered:,} answered.")
 
 
 @click.command()
@@ -102,7 +105,7 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
     fetched, repository = Counter[str](), None
     failures = Counter[object]()  # by how far the sync had got
     with progress() as bar:
-        tasks = {kind: bar.add_task(f"Fetching {kind}", total=None) for kind in ("issues", "comments")}
+        tasks = {kind: bar.add_task(f"Fetching {kind}", total=None) for kind in ("issues", "comments", "discussions")}
 
         def count(kind: str, how_many: int) -> None:
             fetched[kind] += how_many
@@ -111,7 +114,8 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
         while True:
             try:
                 repository = syncing.locate(service.database, service.github, name)
-                syncing.sync(service.mirror(repository), count)
+                if stopped_because := syncing.sync(service.mirror(repository), count):
+                    warn(f"Not every discussion was read ({stopped_because}). The next sync carries on.")
                 return repository, fetched
             except BadCredentials as error:
                 raise UserError(f"GitHub rejects the credentials ({error}): they may be mistyped or expired") from None
@@ -128,5 +132,6 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
 
 
 def _watch(service: Service, repository: Repository, description: str) -> retraining.Watch:
-    total = service.database.query(issues.count, repository.id)
+    _, answered = service.database.query(discussions.counts, repository.id)
+    total = service.database.query(issues.count, repository.id) + answered
     return lambda found: watched(found, description, total)

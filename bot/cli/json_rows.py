@@ -26,7 +26,7 @@ def verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
 def _match_json(match: Match) -> dict[str, Any]:
     keys = ("number", "url", "title", "same_error", "outcome", "left_out", "earlier_reporters", "may_be_regression")
     fix = asdict(match.fix) if match.fix else None
-    return _attributes(match, keys) | {"confidence": round(match.confidence, 4), "fix": fix}
+    return _attributes(match, keys) | {"confidence": round(match.confidence, 4), "fix": fix, "kind": match.kind}
 
 
 def error_json(error: RecurringError) -> dict[str, Any]:

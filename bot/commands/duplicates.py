@@ -23,6 +23,8 @@ from training_data.records import Issue
 def duplicate(context: Context, call: Call) -> None:
     """Closes this issue as a duplicate of that one, or of the one match that seenit lists. Takes an address too."""
     issue, given = call.issue, call.given
+    if issue.is_discussion:
+        raise Refusal("seenit closes no discussions. Use **Close discussion**, as a duplicate.")
     number = _only_match(context, call) if is_bare(given.argument) else original_in(given.argument, issue.url)
     if _named_in_same_comment(context, call) - {number}:
         raise Refusal("Nothing was closed, since that comment names several originals. Name one issue.")
@@ -41,8 +43,8 @@ def duplicate(context: Context, call: Call) -> None:
         closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
         record = partial(corrections.record, closed_the_issue=closed_by_us, by_reporter=by_reporter)
         record(session, given.repository_id, "duplicate", issue.number, number, given.author)
-    if closes and original and original.id:
-        context.remote.close_as_duplicate(issue.number, original.id)
+    if closes and original:
+        context.remote.close_as_duplicate(issue.number, None if original.is_discussion else original.id)
         context.mirror.refresh_issue(issue.number)  # the next command may come before this one's webhook
 
 
@@ -150,6 +152,8 @@ def _named_in_same_comment(context: Context, call: Call) -> set[int]:
 def _fetch(context: Context, number: int, own_number: int) -> Issue | None:
     if not context.remote.has_credentials:
         return context.knowledge.thread(number)
+    if context.mirror.is_discussion(number) and (discussion := _as_discussion(context, number)):
+        return discussion
     try:
         original = context.remote.issue(number)
     except IsPullRequest:
@@ -159,9 +163,16 @@ def _fetch(context: Context, number: int, own_number: int) -> Issue | None:
         advice = "Name an issue, as in `/duplicate #12`."
         raise Refusal(f"seenit may not read `#{number}`, so it is probably a pull request. {advice}") from None
     except (NotFound, Gone, Moved):
+        if discussion := _as_discussion(context, number):
+            return discussion
         raise Refusal(f"This repository has no issue `#{number}`. Check the number.") from None
     context.mirror.save([original])
     return original
+
+
+def _as_discussion(context: Context, number: int) -> Issue | None:
+    context.mirror.refresh_discussions([number])
+    return context.knowledge.thread(number) if context.mirror.is_discussion(number) else None
 
 
 def _leads_back(context: Context, call: Call, start: int) -> bool:

@@ -92,7 +92,8 @@ def _close(context: Context, call: Call, named: list[int] | None) -> str:
     listing = _last_listing(context, call)
     if listing is None or not listing.numbers:
         raise Refusal("Nothing was closed, because no reports are listed here. Write `/duplicates` first.")
-    original = context.remote.issue(lead.number)  # an imported issue may lack GitHub's id
+    # An imported issue may lack GitHub's id.
+    original = call.issue if call.issue.is_discussion else context.remote.issue(lead.number)
     fates = defaultdict(list)
     for number in named or listing.numbers:
         fate = _close_one(context, call, original, number, listing.at) if number in listing.numbers else _Fate.UNLISTED
@@ -115,12 +116,11 @@ def _close_one(context: Context, call: Call, original: Issue, number: int, liste
             return _Fate.REOPENED
         if not is_ours:
             return _Fate.LEFT
-        assert original.id
         with context.database.write() as session:
             corrections.record(
                 session, given.repository_id, "duplicate", number, original.number, given.author, closed_the_issue=True
             )
-        context.remote.close_as_duplicate(number, original.id)
+        context.remote.close_as_duplicate(number, None if original.is_discussion else original.id)
     except (Gone, IsPullRequest, Moved, NotFound):  # the job would take these to be about the lead
         return _Fate.GONE
     context.mirror.refresh_issue(number)  # the next command may come before this one's webhook
@@ -129,7 +129,7 @@ def _close_one(context: Context, call: Call, original: Issue, number: int, liste
 
 def _last_listing(context: Context, call: Call) -> _Listing | None:
     """The last that the command's author could have read. It comes from GitHub, since the Action keeps no record."""
-    for comment in reversed(context.remote.comments(call.issue.number)):
+    for comment in reversed(context.mirror.conversation(call.issue.number).comments()):
         came_first = (comment.created_at, comment.id) < (call.given.given_at, call.given.comment_id)
         is_reply = comment.body.startswith(f"{OWN_COMMENT_PREFIX}reply ") and context.remote.is_mine(comment)
         if came_first and is_reply and (marker := _MARKER.search(comment.body)):

@@ -82,7 +82,7 @@ def acknowledge_commands(context: Context, number: int, gives_up: GivesUp) -> No
         together = list(same_comment)
         try:
             if any(given.succeeded for given in together):
-                context.remote.react(comment_id, "+1")
+                context.mirror.conversation(number).react(comment_id, "+1")
             _reply(context, together)
         except Forbidden:  # as on a locked issue; the command itself has been carried out
             pass
@@ -138,7 +138,7 @@ def _run(
         state = "ran" if is_acknowledged else "done"
         context.database.commit(given_commands.change, given, succeeded=succeeded, reply=reply, state=state)
     elif is_acknowledged:  # it waits for its result
-        context.remote.react(given.comment_id, "eyes")
+        context.mirror.conversation(given.number).react(given.comment_id, "eyes")
 
 
 def _command_named(name: str) -> Command:
@@ -162,7 +162,7 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
     marker = f"{OWN_COMMENT_PREFIX}reply to={first.comment_id}-{first.digest} -->"
     if not replies:
         return
-    thread = context.remote.comments(first.number)
+    thread = context.mirror.conversation(first.number).comments()
     if any(each.body.startswith(marker) and context.remote.is_mine(each) for each in thread):
         return
     if first.replied_at is None and all(_is_open_to_anyone(given) for given in together if given.reply):
@@ -170,7 +170,7 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
         if context.database.query(given_commands.replies_since, first, hour_ago) >= REPLIES_PER_HOUR:
             return
         context.database.commit(given_commands.change, first, replied_at=now())
-    context.remote.create_comment(first.number, f"{marker}\n" + "\n\n".join(replies))
+    context.mirror.conversation(first.number).create_comment(f"{marker}\n" + "\n\n".join(replies))
 
 
 def _is_open_to_anyone(given: GivenCommand) -> bool:

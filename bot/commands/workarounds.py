@@ -16,8 +16,10 @@ from training_data.people import is_bot
 from training_data.records import Comment, Issue, Post
 from training_data.standing import may_vouch, still_stands
 
-_LINK = re.compile(r"<?(https?://\S+?/issues/\d+)/?(?:\?[^\s#]*)?(?:#issuecomment-(\d+)|#issue-\d+)?>?[.,;:!]*")
-_EXPLAINED_LINK = re.compile(rf"{_LINK.pattern}(?:\s(?!.*/issues/\d).*)?")
+_LINK = re.compile(
+    r"<?(https?://\S+?/(?:issues|discussions)/\d+)/?(?:\?[^\s#]*)?(?:#(?:issue|discussion)comment-(\d+)|#(?:issue|discussion)-\d+)?>?[.,;:!]*"
+)
+_EXPLAINED_LINK = re.compile(rf"{_LINK.pattern}(?:\s(?!.*/(?:issues|discussions)/\d).*)?")
 
 
 @command("workaround", "[comment link or text]", Role.TRIAGE, corrects=True, takes_lines_below=True)
@@ -107,8 +109,8 @@ def _own_address(context: Context, call: Call) -> str:
 
 
 def _comment_above(context: Context, call: Call) -> Post:
-    ids = [comment.id for comment in call.issue.comments]
-    earlier = call.issue.comments[: ids.index(call.given.comment_id)] if call.given.comment_id in ids else ()
+    ids = [comment.id for comment in call.issue.comments_as_shown]
+    earlier = call.issue.comments_as_shown[: ids.index(call.given.comment_id)] if call.given.comment_id in ids else ()
     for comment in reversed(earlier):
         if not (is_bot(comment) or comment.hidden or is_for_a_bot(comment.body, context.remote.app_name)):
             return comment

@@ -15,10 +15,16 @@ from bot.hosting.action_cache import is_cache, open_cache, prepare_for_saving
 from bot.hosting.action_jobs import edit_comments, finish_job, replay_other_issues, run_once
 from bot.hosting.action_log import summary, warning
 from bot.hosting.action_patience import Patience
-from bot.hosting.action_reading import catch_up, look_for_deletions, read_thread, read_what_the_comment_names
+from bot.hosting.action_reading import (
+    catch_up,
+    look_for_deletions,
+    read_cited_discussions,
+    read_thread,
+    read_what_the_comment_names,
+)
 from bot.ingest import attachments, events
 from bot.ingest.mirror import Mirror
-from bot.ingest.payloads import Event, parse_event
+from bot.ingest.payloads import THREAD_EVENTS, Event, parse_event
 from bot.learning.retraining import describe, train_and_store
 from bot.service import Service
 from bot.store import answers, given_commands, issues, jobs
@@ -28,7 +34,7 @@ from bot.store.tables import Repository
 
 def run_action(service: Service, name: str, payload: Mapping[str, Any], repository_name: str) -> str:
     """Returns what it did, for the run's log."""
-    event = parse_event(name, payload) if name in ("issues", "issue_comment") else None
+    event = parse_event(name, payload) if name in THREAD_EVENTS else None
     if event and event.is_pull_request:
         return "Nothing to do: this is a pull request."
     started, patience = now(), Patience()
@@ -43,7 +49,10 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
             return "Nothing to do: this label is not one of only_labels."
     delivery = events.Delivery(None, now(), service.database, service.mirror, service.github)
     patience.insist(_take_event, mirror, name, event, delivery)
+    if event.issue.is_discussion and (reason := _reason_to_leave(mirror, event)):
+        return f"Nothing to do: {reason}."
     catch_up(mirror, budget, patience, may_start_history=False)
+    patience.insist(read_cited_discussions, mirror, number)
     if is_behind := bool(patience.failures):
         patience.insist(read_what_the_comment_names, mirror, number)
     attachments.read_for_issue(mirror, number)  # before the next step, since its error may call for a comment
@@ -72,6 +81,7 @@ def _scheduled_run(service: Service, mirror: Mirror, budget: Budget, patience: P
     repository, trained = mirror.repository, None
     try:
         catch_up(mirror, budget, patience, may_start_history=True)
+        patience.attempt(read_cited_discussions, mirror)
         is_behind = bool(patience.failures)
         if is_cache(service):
             look_for_deletions(mirror, budget, patience)
@@ -93,10 +103,11 @@ def _scheduled_run(service: Service, mirror: Mirror, budget: Budget, patience: P
 def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delivery) -> None:
     """Call this before the sync, which would mistake the event's commands for old ones and run them quietly."""
     repository, number = mirror.repository, event.issue.number
-    if name == "issue_comment":
+    if event.comment_json:
         mirror.database.commit(given_commands.drop_quiet, repository.id, event.comment.id)
     events.handle(name, event, delivery)
-    if name == "issues" and event.action in ("deleted", "transferred"):
+    has_gone = not event.comment_json and event.action in ("deleted", "transferred")
+    if has_gone or (event.issue.is_discussion and not mirror.is_discussion(number)):
         return
     if event.action == "labeled":  # nothing remembers the run that saw it being filed
         mirror.database.commit(answers.welcome, repository.id, number)
@@ -107,8 +118,22 @@ def _take_event(mirror: Mirror, name: str, event: Event, delivery: events.Delive
             jobs.add(session, "issue", repository, number)
 
 
+def _reason_to_leave(mirror: Mirror, event: Event) -> str | None:
+    """Most discussions are none of seenit's business, and a run for one should not spend the hour's requests."""
+    number = event.issue.number
+    if not mirror.is_discussion(number):
+        mirror.refresh_settings()
+        if mirror.repository.config.answers_in(event.issue) and event.action == "created":
+            raise UserError("seenit may not read that discussion. Give the workflow `permissions: discussions: write`")
+        return "seenit cannot read this discussion"
+    job = mirror.database.query(jobs.find, jobs.key_of("issue", mirror.repository, number))
+    return None if job and job.state == "pending" else "seenit has nothing to answer or carry out in this discussion"
+
+
 def _heed_deletion(mirror: Mirror, number: int) -> None:
     """No cache knows of a comment that came and went since it was saved, but the issue's timeline does."""
+    if mirror.is_discussion(number):  # it has no timeline
+        return
     if _is_unanswered(mirror, number) and mirror.remote.had_my_comment_deleted(number):
         with mirror.database.write() as session:
             answers.lose_comment(session, answers.ensure(session, mirror.repository.id, number))

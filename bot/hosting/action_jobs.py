@@ -9,7 +9,7 @@ from bot.github.errors import Forbidden, Unavailable
 from bot.hosting.action_budget import Budget
 from bot.hosting.action_patience import Patience
 from bot.service import Service
-from bot.store import jobs
+from bot.store import discussions, jobs
 from bot.store.tables import Job, Repository
 from bot.work.runner import run
 
@@ -61,7 +61,11 @@ def finish_job(service: Service, key: str) -> None:
         if after is None or after.state == "done":
             return
         if (after.error or "").startswith(Forbidden.__name__):
-            raise UserError(f"{after.error}. Give the workflow `permissions: issues: write`")
+            is_discussion = service.database.query(
+                discussions.ever_was_one, job.repository_id or 0, job.payload["number"]
+            )
+            needed = "discussions" if is_discussion else "issues"
+            raise UserError(f"{after.error}. Give the workflow `permissions: {needed}: write`")
         if after.state == "parked" or after.run_at > deadline:
             raise UserError(f"Could not finish with the issue: {after.error or 'the rate limit is reached'}")
         time.sleep(max((after.run_at - now()).total_seconds(), 0))

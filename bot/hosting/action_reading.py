@@ -3,15 +3,18 @@
 from contextlib import suppress
 from itertools import islice
 
-from bot.github.errors import Gone, Moved, NotFound, Unsupported
+from bot.github.errors import Gone, Moved, NoDiscussions, NotFound, Unsupported
 from bot.hosting.action_budget import REQUESTS_FOR_AN_EVENT, Budget, SpentError
 from bot.hosting.action_patience import Patience
 from bot.ingest import deletions
 from bot.ingest.maintainers import quotes_in
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
-from bot.ingest.sync import sync, take_in_listed
-from bot.store import answers
+from bot.ingest.sync import discussion_sync, sync_issues, take_in_listed
+from bot.store import answers, discussions
+
+DISCUSSION_PAGES_FOR_AN_EVENT = 4
+MOST_CITED_READ = 250
 
 
 def catch_up(mirror: Mirror, budget: Budget, patience: Patience, *, may_start_history: bool) -> None:
@@ -23,7 +26,17 @@ def catch_up(mirror: Mirror, budget: Budget, patience: Patience, *, may_start_hi
                 patience.attempt(read_newest, mirror, pages, budget)
     if mirror.repository.synced_at or may_start_history:
         with suppress(SpentError):
-            patience.attempt(sync, mirror, budget.spend, catch_up=False)
+            patience.attempt(sync_issues, mirror, budget.spend, catch_up=False)
+    if may_start_history:
+        patience.attempt(discussion_sync(mirror).run)
+    else:
+        patience.attempt(discussion_sync(mirror).glance, DISCUSSION_PAGES_FOR_AN_EVENT)
+
+
+def read_cited_discussions(mirror: Mirror, number: int | None = None) -> None:
+    """Those that a comment names and the cache lacks, or they would be taken out of it."""
+    missing = mirror.database.query(discussions.cited_but_missing, mirror.repository.id, number)
+    mirror.refresh_discussions(missing[-MOST_CITED_READ:])
 
 
 def look_for_deletions(mirror: Mirror, budget: Budget, patience: Patience) -> None:
@@ -32,6 +45,7 @@ def look_for_deletions(mirror: Mirror, budget: Budget, patience: Patience) -> No
         for kind in ("issues", "comments"):
             with budget.share(parts=3 if kind == "issues" else 2):
                 patience.attempt(check, mirror, kind, budget.spend)
+    patience.attempt(deletions.check_discussions, mirror)
 
 
 def read_what_the_comment_names(mirror: Mirror, number: int) -> None:
@@ -45,8 +59,8 @@ def read_what_the_comment_names(mirror: Mirror, number: int) -> None:
 
 
 def read_thread(mirror: Mirror, number: int) -> None:
-    with suppress(NotFound, Gone, Moved):
-        take_in_listed(mirror, [(number, comment) for comment in mirror.remote.comments(number)])
+    with suppress(NotFound, Gone, Moved, NoDiscussions):
+        take_in_listed(mirror, [(number, comment) for comment in mirror.conversation(number).comments()])
 
 
 def _newest_issues(mirror: Mirror, pages: int, budget: Budget) -> None:

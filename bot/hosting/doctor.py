@@ -14,6 +14,7 @@ from bot.github.client import GitHub
 from bot.github.downloads import NOT_PUBLIC
 from bot.github.errors import Forbidden, GitHubError, NotFound
 from bot.github.remote import SETTINGS_PATH, shared_repository
+from bot.hosting.doctor_discussions import DISCUSSION_EVENTS, remarks_on_discussions
 from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
@@ -134,7 +135,7 @@ def _app(github: GitHub) -> Iterator[Finding]:
     if lacking := [f"{PERMISSIONS[key].title}: read" for key in ("contents", "pull_requests") if key not in granted]:
         loss = "in a private repository it learns a fix's version only from the thread or a milestone"
         yield "permissions", "note", f"Without {' and '.join(lacking)}, {loss}."
-    if missing := [event for event in EVENTS if event not in app.get("events", ())]:
+    if missing := [event for event in EVENTS if event not in (*app.get("events", ()), *DISCUSSION_EVENTS)]:
         yield "webhook", "problem", f"Subscribe to these events, {where}: {', '.join(missing)}."
     if next(github.installed_repositories(), None) is None:
         yield "permissions", "problem", f"The App is not installed. Do that at {app['html_url']}/installations/new"
@@ -176,6 +177,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     if service.has_credentials:
         yield _access(service, repository)
         yield from _shared_settings(service, repository)
+        yield from _discussions(service, repository)
         yield from _attachments(service, repository)
     if repository.switched_on_at is None:
         yield "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
@@ -226,3 +228,13 @@ def _shared_settings(service: Service, repository: Repository) -> Iterator[Findi
         yield "settings", "problem", f"{shared}: {SETTINGS_PATH}: {error}. `seenit config check` tests a file."
     except GitHubError as error:
         yield "settings", "note", f"{error}. To share settings with {name}, allow reading {SETTINGS_PATH} in {shared}."
+
+
+def _discussions(service: Service, repository: Repository) -> Iterator[Finding]:
+    mirror = service.mirror(repository)
+    with suppress(ConfigError, GitHubError):  # another finding tells of it
+        config = parse_config(mirror.remote.settings_file() or "").over(
+            parse_config(repository.shared_settings_text or "")
+        )
+        for standing, words in remarks_on_discussions(service, mirror, config):
+            yield "discussions", standing, words

@@ -36,6 +36,7 @@ PERMISSIONS = {
     "metadata": Permission("Metadata", "read", "The roles of those who give commands"),
     "contents": Permission("Contents", "read", f"{SETTINGS_PATH}, and which release first holds a fix"),
     "pull_requests": Permission("Pull requests", "read", "Which pull request fixed an issue"),
+    "discussions": Permission("Discussions", "read", "Suggesting answered discussions"),
 }
 # GitHub sends these to every App, and refuses a subscription to them.
 _ALWAYS_SENT = ("installation", "installation_repositories", "ping")

@@ -6,6 +6,11 @@ on:
     types: [opened, edited, labeled] # `labeled` is needed only if your settings have only_labels
   issue_comment:
     types: [created, edited]
+  # If your settings have answer_discussions, uncomment these, and give `discussions: write` below.
+  # discussion:
+  #   types: [created, edited]
+  # discussion_comment:
+  #   types: [created, edited]
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
@@ -14,6 +19,7 @@ permissions:
   issues: write
   contents: read # for .github/seenit.yml, and the release that holds a fix
   pull-requests: read # for the one that closed an issue
+  discussions: read # to suggest answered ones
 
 jobs:
   seenit:
@@ -21,8 +27,8 @@ jobs:
     # The last part is for a line that opens with a loose wording, such as "/not a dupe" or "/work around".
     if: >-
       !github.event.issue.pull_request &&
-      (github.event_name != 'issue_comment' ||
-      github.event.comment.user.id == github.event.issue.user.id ||
+      (!github.event.comment ||
+      (github.event.issue && github.event.comment.user.id == github.event.issue.user.id) ||
       contains(github.event.comment.body, '@seenit') ||
       contains(github.event.comment.body, '/seenit') ||
       contains(github.event.comment.body, '/dup') ||
@@ -37,7 +43,7 @@ jobs:
     timeout-minutes: 30
     # Runs on one issue take turns, so that two can never both post.
     concurrency:
-      group: seenit-${{ github.event.issue.number || 'train' }}
+      group: seenit-${{ github.event.issue.number || github.event.discussion.number || 'train' }}
       queue: max
     # For a second opinion from a language model, see docs/second-opinion.md.
     steps:

@@ -10,11 +10,12 @@ from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unavailable,
 from bot.github.paging import Page
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
-from bot.store import action_caches, citations, issues, jobs
+from bot.store import action_caches, citations, discussions, issues, jobs
 from bot.store.action_caches import Kind, Post
 
 # A pasted secret is usually deleted soon, so these days are checked on every run.
 RECENT = timedelta(days=14)
+DISCUSSIONS_CHECKED = 500  # in one run, of the recent ones and of the rest
 
 Spend = Callable[[], None]  # called after each request, and may raise to stop
 
@@ -31,6 +32,17 @@ def check_onward(mirror: Mirror, kind: Kind, spend: Spend) -> None:
         database.commit(action_caches.move_cursor, repository_id, kind, reached)
         spend()
     database.commit(action_caches.move_cursor, repository_id, kind, None)
+
+
+def check_discussions(mirror: Mirror) -> None:
+    """Reads the recent ones again, and carries on down through the rest. GraphQL has an allowance of its own."""
+    database, repository_id = mirror.database, mirror.repository.id
+    recent = database.query(discussions.numbers, repository_id, updated_since=now() - RECENT)[-DISCUSSIONS_CHECKED:]
+    reached = database.query(action_caches.discussion_checked, repository_id)
+    left = [number for number in database.query(discussions.numbers, repository_id) if not reached or number < reached]
+    onward = left[-DISCUSSIONS_CHECKED:]
+    mirror.refresh_discussions({*recent, *onward})
+    database.commit(action_caches.note_discussion_checked, repository_id, onward[0] if onward != left else None)
 
 
 def _check(mirror: Mirror, kind: Kind, since: datetime | None) -> Iterator[datetime]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 
-from bot.github.errors import Gone, Moved, NotFound
+from bot.github.errors import Gone, Moved, NoDiscussions, NotFound
 from bot.github.remote import Remote
 from bot.ingest import threads
 from bot.ingest.marker import read_marker
@@ -32,8 +32,8 @@ def notice(mirror: Mirror, comments: threads.Comments, replies_since: datetime |
     suspects = [(number, comment.id) for number, comment in ours if read_marker(comment.body)]
     replied = {n for n, c in ours if not read_marker(c.body) and replies_since and c.created_at >= replies_since}
     for number in sorted(replied):
-        with suppress(NotFound, Gone, Moved):
-            suspects += [(number, each) for each in repeats_in(remote.comments(number), remote)]
+        with suppress(NotFound, Gone, Moved, NoDiscussions):
+            suspects += [(number, each) for each in repeats_in(mirror.conversation(number).comments(), remote)]
     for number, comment_id in suspects:
         with database.write() as session:
             if answers.note_strays(session, repository.id, number, [comment_id]):

@@ -11,6 +11,7 @@ from typing import Any
 from bot.github.client import GitHub
 from bot.github.errors import NotFound
 from bot.ingest import doubles, new_errors, threads
+from bot.ingest.discussion_events import follow_discussion, read_discussion
 from bot.ingest.installations import Installations
 from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
@@ -88,33 +89,45 @@ def _issue_went(event: Event, delivery: Delivery) -> None:
 @handles("issue_comment")
 def _comment_written(event: Event, delivery: Delivery) -> None:
     mirror, number, before = _switch_on(event, delivery), event.issue.number, _text_before(event, "body")
-    app_name = mirror.remote.app_name if "@" in event.comment.body else None
-    note_commands = partial(mirror.note_commands, delivery=delivery.id, app_name=app_name)
+    note_commands = _noting_commands(mirror, event, delivery)
     with delivery.database.write() as session:
         threads.save(session, mirror.repository, [event.issue], [(number, event.comment)])
-        if event.action == "created":
-            note_commands(session, mirror.repository, number, event.comment)
-            new_errors.heed_comment(session, mirror.repository, number, event.comment)
-        elif event.action == "edited" and before is not None:
-            new_errors.heed_comment(session, mirror.repository, number, event.comment, before)
-            # Whoever edits a comment gives its new commands, whoever wrote it.
-            note_commands(session, mirror.repository, number, event.comment, editor=event.sender, before=before)
-    heed_comments(mirror, [(number, event.comment)])
-    doubles.notice(mirror, [(number, event.comment)], replies_since=event.comment.created_at)
+        note_commands(session)
+        if event.action == "created" or (event.action == "edited" and before is not None):
+            new_errors.heed_comment(session, mirror.repository, number, event.comment, before or "")
+    _heed_comment(mirror, event)
 
 
 @handles("issue_comment", "deleted")
 def _comment_deleted(event: Event, delivery: Delivery) -> None:
-    mirror, number, comment = _switch_on(event, delivery), event.issue.number, event.comment
-    was_ours = read_marker(comment.body) and mirror.remote.is_mine(comment)
-    with delivery.database.write() as session:
-        threads.save(session, mirror.repository, [event.issue])
-        if not was_ours:
-            threads.delete_comment(session, mirror.repository, number, comment)
-            return
-        answer = answers.ensure(session, mirror.repository.id, number)
-        if comment.id != answer.removed_id and answer.comment_id in (None, comment.id):
-            answers.lose_comment(session, answer)
+    mirror = _switch_on(event, delivery)
+    mirror.save([event.issue])
+    _forget_comment(mirror, event)
+
+
+@handles("discussion")
+def _discussion_changed(event: Event, delivery: Delivery) -> None:
+    follow_discussion(_switch_on(event, delivery), event, delivery.id)
+
+
+@handles("discussion", "deleted", "transferred")
+def _discussion_went(event: Event, delivery: Delivery) -> None:
+    delivery.database.commit(
+        threads.delete_issue, _switch_on(event, delivery).repository, event.issue.number, "discussion"
+    )
+
+
+@handles("discussion_comment")
+def _discussion_comment_written(event: Event, delivery: Delivery) -> None:
+    if read_discussion(mirror := _switch_on(event, delivery), event):
+        delivery.database.commit(_noting_commands(mirror, event, delivery))
+        _heed_comment(mirror, event)
+
+
+@handles("discussion_comment", "deleted")
+def _discussion_comment_deleted(event: Event, delivery: Delivery) -> None:
+    if (mirror := _switch_on(event, delivery)).is_discussion(event.issue.number):
+        _forget_comment(mirror, event)
 
 
 @handles("repository", "deleted", "renamed", "transferred")
@@ -160,6 +173,40 @@ def adds_a_wanted_label(event: Event, repository: Repository) -> bool:
     """One of `only_labels`, which a labeller or a maintainer often adds just after the issue is filed."""
     added = [event.label] if event.label else event.issue.labels
     return event.action == "labeled" and any(label.casefold() in repository.config.only_labels for label in added)
+
+
+def _noting_commands(mirror: Mirror, event: Event, delivery: Delivery) -> Callable[[Session], None]:
+    """It may ask GitHub for the App's name, which must not happen inside a transaction."""
+    about, before = (mirror.repository, event.issue.number, event.comment), _text_before(event, "body")
+    app_name = mirror.remote.app_name if "@" in event.comment.body else None
+    note_commands = partial(mirror.note_commands, delivery=delivery.id, app_name=app_name)
+
+    def note(session: Session) -> None:
+        if event.action == "created":
+            note_commands(session, *about)
+        elif event.action == "edited" and before is not None:
+            # Whoever edits a comment gives its new commands, whoever wrote it.
+            note_commands(session, *about, editor=event.sender, before=before)
+
+    return note
+
+
+def _heed_comment(mirror: Mirror, event: Event) -> None:
+    saved = [(event.issue.number, event.comment)]
+    heed_comments(mirror, saved)
+    doubles.notice(mirror, saved, replies_since=event.comment.created_at)
+
+
+def _forget_comment(mirror: Mirror, event: Event) -> None:
+    number, comment = event.issue.number, event.comment
+    was_ours = read_marker(comment.body) and mirror.remote.is_mine(comment)
+    with mirror.database.write() as session:
+        if not was_ours:
+            threads.delete_comment(session, mirror.repository, number, comment)
+            return
+        answer = answers.ensure(session, mirror.repository.id, number)
+        if comment.id != answer.removed_id and answer.comment_id in (None, comment.id):
+            answers.lose_comment(session, answer)
 
 
 def _with_later_labels(session: Session, repository: Repository, filed: Issue) -> Issue:

@@ -33,8 +33,13 @@ class Mirror:
     def is_discussion(self, number: int) -> bool:
         return bool(self.database.query(discussions.among, self.repository.id, [number]))
 
+    def is_withdrawn(self, number: int) -> bool:
+        """Whether it is a discussion that is no longer stored."""
+        was_one = self.database.query(discussions.ever_was_one, self.repository.id, number)
+        return was_one and not self.is_discussion(number)
+
     def conversation(self, number: int) -> Conversation:
-        if self.is_discussion(number):
+        if self.database.query(discussions.ever_was_one, self.repository.id, number):
             return InDiscussion(self.remote.discussions, number, self._is_brand_new(number))
         return InIssue(self.remote, number)
 

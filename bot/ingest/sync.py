@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from bot.clock import now
 from bot.github.client import GitHub
 from bot.ingest import doubles, new_errors, threads
 from bot.ingest.comment_sync import CommentSync, with_overlap
+from bot.ingest.discussion_sync import DiscussionSync
 from bot.ingest.maintainers import heed_comments, quotes_in
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
@@ -14,7 +16,7 @@ from bot.store import answers, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
 
-# Called after each request with what it brought: "issues" or "comments", and how many. It may raise to stop the sync.
+# Called after each request with what it brought ("issues", "comments" or "discussions") and how many. It may raise.
 OnPage = Callable[[str, int], None]
 
 
@@ -29,12 +31,21 @@ def locate(database: Database, github: GitHub, name: str) -> Repository:
     return repository
 
 
-def sync(mirror: Mirror, on_page: OnPage = lambda *_: None, *, catch_up: bool = True) -> None:
-    """With `catch_up`, what was missed while the bot was down still gets its comment or is carried out."""
+def sync(mirror: Mirror, on_page: OnPage = lambda *_: None) -> str | None:
+    """What was missed while the bot was down is still acted on. Returns why the discussions are not all read."""
+    sync_issues(mirror, on_page)
+    return discussion_sync(mirror, _act_since(mirror.repository)).run(partial(on_page, "discussions"))
+
+
+def discussion_sync(mirror: Mirror, act_since: datetime | None = None) -> DiscussionSync:
+    return DiscussionSync(mirror, lambda comments: take_in_listed(mirror, comments, act_since), act_since)
+
+
+def sync_issues(mirror: Mirror, on_page: OnPage, *, catch_up: bool = True) -> None:
+    """With `catch_up`, what was missed still gets its comment or is carried out."""
     database, repository, is_first = mirror.database, mirror.repository, mirror.repository.synced_at is None
     mirror.refresh_settings()
-    switched_on_at = repository.switched_on_at
-    act_since = max(switched_on_at, now() - answers.MAX_AGE) if switched_on_at and catch_up else None
+    act_since = _act_since(repository) if catch_up else None
     for page in mirror.remote.issue_pages(with_overlap(repository.issues_cursor)):
         found = mirror.with_originals(page.items)
         with database.write() as session:
@@ -78,3 +89,7 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
     answered = mirror.database.query(answers.with_comment, repository.id, {number for number, _ in comments})
     heed_comments(mirror, [(n, c) for n, c in comments if n in answered or (act_since and c.updated_at >= act_since)])
     doubles.notice(mirror, comments, act_since)
+
+
+def _act_since(repository: Repository) -> datetime | None:
+    return repository.switched_on_at and max(repository.switched_on_at, now() - answers.MAX_AGE)

@@ -35,11 +35,21 @@ def move_cursor(session: Session, repository_id: int, kind: Kind, to: datetime |
     session.execute(update(ActionCache).filter_by(repository_id=repository_id).values({f"{kind}_cursor": to}))
 
 
+def discussion_checked(session: Session, repository_id: int) -> int | None:
+    return session.get_one(ActionCache, repository_id).discussion_checked
+
+
+def note_discussion_checked(session: Session, repository_id: int, number: int | None) -> None:
+    session.execute(update(ActionCache).filter_by(repository_id=repository_id).values(discussion_checked=number))
+
+
 def posts_since(session: Session, repository_id: int, kind: Kind, since: datetime | None) -> list[Post]:
-    """Oldest update first."""
+    """Oldest update first, and none of a discussion, which the REST API would call missing."""
     table = StoredIssue if kind == "issues" else StoredComment
     query = select(table.updated_at, table.number, null() if kind == "issues" else StoredComment.id)
     query = query.where(table.repository_id == repository_id, ~table.deleted).order_by(table.updated_at)
+    discussions = select(StoredIssue.number).filter_by(repository_id=repository_id, kind="discussion").correlate(None)
+    query = query.where(table.number.not_in(discussions))
     return [Post(*row) for row in session.execute(query.where(table.updated_at >= since) if since else query)]
 
 

@@ -158,7 +158,7 @@ def remove(session: Session, repository_id: int, number: int) -> None:
 
 def unanswered_since(session: Session, repository_id: int, since: datetime) -> list[int]:
     answered = select(Answer.number).filter_by(repository_id=repository_id).where(_WAS_SEEN)
-    recent = select(StoredIssue.number).filter_by(repository_id=repository_id, deleted=False)
+    recent = select(StoredIssue.number).filter_by(repository_id=repository_id, kind="issue", deleted=False)
     return list(session.scalars(recent.where(StoredIssue.created_at >= since, StoredIssue.number.not_in(answered))))
 
 

@@ -18,6 +18,13 @@ def filed_at(session: Session, repository_id: int, number: int) -> datetime | No
     return session.scalar(_stored(repository_id).filter_by(number=number).with_only_columns(StoredIssue.created_at))
 
 
+def ever_was_one(session: Session, repository_id: int, number: int) -> bool:
+    """Even if it has been deleted or withdrawn."""
+    return (
+        session.scalar(select(StoredIssue.kind).filter_by(repository_id=repository_id, number=number)) == "discussion"
+    )
+
+
 def is_an_issues_number(session: Session, repository_id: int, number: int) -> bool:
     issue = select(StoredIssue.number).filter_by(repository_id=repository_id, kind="issue", deleted=False)
     return session.scalar(issue.filter_by(number=number)) is not None
@@ -40,11 +47,11 @@ def counts(session: Session, repository_id: int) -> tuple[int, int]:
     return stored, answered
 
 
-def cited_but_missing(session: Session, repository_id: int) -> list[int]:
-    """The numbers that seenit's comments name, and of which nothing is stored."""
+def cited_but_missing(session: Session, repository_id: int, number: int | None = None) -> list[int]:
+    """The numbers that seenit's comment on that issue names, or on any, and of which nothing is stored."""
     known = select(StoredIssue.number).filter_by(repository_id=repository_id)
     cited = select(Citation.source).filter_by(repository_id=repository_id).where(Citation.source.not_in(known))
-    return sorted(set(session.scalars(cited)))
+    return sorted(set(session.scalars(cited.filter_by(number=number) if number else cited)))
 
 
 def issues_like(session: Session, repository_id: int, found: Collection[Issue]) -> list[int]:

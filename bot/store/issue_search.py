@@ -1,4 +1,4 @@
-"""Finds stored issues by the words in their reports."""
+"""Finds stored issues, and the discussions that seenit has triaged, by the words in their reports."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +20,8 @@ def search(
 ) -> Found:
     """Those that hold every word. Newest first, but those that hold them in the title come before the rest."""
     query = select(StoredIssue.number).filter_by(repository_id=repository_id, deleted=False)
+    triaged = select(Answer.number).filter_by(repository_id=repository_id)
+    query = query.where((StoredIssue.kind == "issue") | StoredIssue.number.in_(triaged))
     if with_comment:
         spoke = select(Answer.number).filter_by(repository_id=repository_id).where(answers.HAS_SPOKEN)
         query = query.where(StoredIssue.number.in_(spoke))

@@ -54,8 +54,8 @@ def _issue(service: Service, job: Job) -> None:
         _leave_room_for_triage(service)
         if wait := service.database.query(pacing.wait_for_edits, job.account or "token"):
             raise NotNow(wait)
-    context = _context(service, job)
     number = job.payload["number"]
+    context = _context(service, job).within(number)
     attachments.read_for_issue(context.mirror, number)
     answer = context.database.query(answers.find, context.repository.id, number)
     gives_up, gives_up_reply = partial(_is_lost_cause, job), partial(_is_refused_for_good, job)

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import pytest
 import requests
-from graphql import build_schema, parse, validate
+from graphql import build_schema, execute, parse, validate
 from jsonschema import Draft4Validator
 from sqlalchemy import select
 
 from bot.answering.reactions import poll_reactions
+from bot.github import discussion_json
 from bot.hosting.manifest import manifest
 from bot.ingest.fixes import learn_fix
 from bot.store.tables import Job
@@ -30,6 +31,11 @@ pytestmark = pytest.mark.skipif(not OCTOKIT.is_dir(), reason="needs `npm install
 @cache
 def description():
     return json.loads((OCTOKIT / "openapi/generated/api.github.com.json").read_text(encoding="utf-8"))
+
+
+@cache
+def graph_schema():
+    return build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
 
 
 def resolved(node):
@@ -123,9 +129,46 @@ def test_every_exchange_of_a_busy_day_fits_the_description(make_bot, github, rep
             schema = resolved(operation["responses"][str(each.status)])["content"]["application/json"]["schema"]
             assert departures(each.answer, schema) == [], each.path
 
-    schema = build_schema((OCTOKIT / "graphql-schema/schema.graphql").read_text(encoding="utf-8"), assume_valid=True)
     queries = {each.body["query"] for each in github.log if each.path == "/graphql"}
-    assert [validate(schema, parse(query)) for query in queries] == [[]] * 4
+    assert [validate(graph_schema(), parse(query)) for query in queries] == [[]] * 5
+
+
+def test_every_query_and_mutation_of_discussions_fits_the_schema_and_so_do_the_fakes_answers(bot, github, repo):
+    forum, source = repo.discussions, bot.service.mirror(bot.repository()).remote.discussions
+    number = bot.send(forum.convert(3))
+    comments = [forum.say(number, "A comment").payload["comment"]["id"] for _ in range(21)]
+    for _ in range(11):
+        forum.say(number, "A reply", reply_to=comments[0])
+    forum.accept(comments[0])
+    bot.sync()
+    source.categories()
+    conversation = bot.service.mirror(bot.repository()).conversation(number)
+    said = conversation.create_comment("Hello")
+    conversation.edit_comment(said.id, "Hello again")
+    conversation.react(said.id, "+1")
+    assert conversation.reactions(said.id) == [("seenit-account", "+1")]
+    conversation.comments()
+    conversation.delete_comment(said.id)
+
+    written = re.findall(r"(?:query|mutation) (\w+)\(", Path(discussion_json.__file__).read_text(encoding="utf-8"))
+    sent = [(re.search(r"\w+ (\w*)", each.body["query"])[1], each) for each in github.log if each.path == "/graphql"]
+    assert set(written) <= {name for name, _ in sent}
+    for each in (each for name, each in sent if name in written):
+        document, data = parse(each.body["query"]), each.answer["data"]
+        assert validate(graph_schema(), document) == []
+        # Running the query over the fake's answer checks the variables, and each field's type.
+        replayed = execute(graph_schema(), document, data, None, each.body["variables"], None, by_alias, type_in_query)
+        assert (replayed.errors, replayed.data) == (None, data)
+
+
+def by_alias(parent, info, **_):
+    return parent[info.path.key]
+
+
+def type_in_query(value, info, _):
+    return value.get("__typename") or (
+        "Discussion" if info.operation.name.value == "MoreComments" else "DiscussionComment"
+    )
 
 
 def test_the_manifest_asks_for_published_permissions_and_events(github):

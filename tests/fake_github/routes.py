@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, abort, current_app, g, jsonify, request
 
+from tests.fake_github import discussion_graph
 from tests.fake_github.state import stamp, user
 
 api = Blueprint("api", __name__)
@@ -275,6 +276,8 @@ def closing(repo, number):
 @api.post("/graphql")
 def graphql():
     query, given = request.json["query"], request.json["variables"]
+    if re.match(r"\s*(query|mutation) \w", query) and re.search("discussion|react", query, re.IGNORECASE):
+        return discussion_graph.run(fake(), g.login, query, given)
     repo = next(repo for repo in fake().repositories if repo.name == f"{given['owner']}/{given['name']}")
     if "isMinimized" in query:
         nodes = [

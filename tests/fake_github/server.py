@@ -64,6 +64,7 @@ class FakeGitHub:
     def __init__(self, port=0):
         self.repositories, self.log, self._faults, self.installation_tokens = [], [], [], {}
         self.page_cap, self.requests_left = 1000, 1_000_000
+        self.points_left = 5000  # of the GraphQL allowance
         self.token_life_days = 1 / 24
         self.webhook_url = "https://seenit.example.com/webhook"
         self.delivery_statuses, self.manifest_codes = [], {"good-code"}

@@ -6,6 +6,8 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from tests.fake_github.discussions import Discussions
+
 SITE = "https://github.com"
 _ids = itertools.count(5_000_000_000)  # past 32 bits, as GitHub's are
 
@@ -39,7 +41,15 @@ class Repository:
         self.commits = set()
         self.issue_events = {}  # by number; only the removals of labels
         self.deleted_comments = []  # the issue, who deleted it, and who wrote it
+        self.discussions = Discussions(self)
         self.lock = threading.RLock()
+
+    @property
+    def address(self):
+        return f"{SITE}/{self.name}"
+
+    def next_number(self):
+        return max([0, *self.issues, *self.gone, *self.discussions.threads]) + 1
 
     def json(self):
         names = {"full_name": self.name, "name": self.name.partition("/")[2]}
@@ -63,9 +73,9 @@ class Repository:
 
     def open(self, title, body="", by="reporter", days_ago=0.0, number=None, **fields):
         with self.lock:
-            number = number or max([0, *self.issues, *self.gone]) + 1
+            number = number or self.next_number()
             kind = "pull" if "pull_request" in fields else "issues"
-            self.issues[number] = self._post(body, by, days_ago) | {
+            self.issues[number] = self.post(body, by, days_ago) | {
                 "number": number,
                 "title": title,
                 "html_url": f"{SITE}/{self.name}/{kind}/{number}",
@@ -81,7 +91,7 @@ class Repository:
     def edit(self, number, action="edited", **fields):
         issue = self.issues[number]
         changes = {part: {"from": issue[part]} for part in ("title", "body") if part in fields}
-        issue.update(fields, updated_at=self._later(issue))
+        issue.update(fields, updated_at=self.later(issue))
         return self.event("issues", action, issue=issue, changes=changes)
 
     def close(self, number, reason="completed", duplicate_of=None, by="maintainer"):
@@ -124,7 +134,7 @@ class Repository:
         return self.event("issues", action, issue=self.issues.pop(number))
 
     def say(self, number, body, by="someone", days_ago=0.0):
-        comment = self._post(body, by, days_ago)
+        comment = self.post(body, by, days_ago)
         comment["html_url"] = f"{self.issues[number]['html_url']}#issuecomment-{comment['id']}"
         with self.lock:
             self.comments[comment["id"]] = comment
@@ -135,7 +145,7 @@ class Repository:
     def edit_comment(self, comment_id, body, by=None):
         comment = self.comments[comment_id]
         changes = {"body": {"from": comment["body"]}}
-        comment.update(body=body, updated_at=self._later(comment))
+        comment.update(body=body, updated_at=self.later(comment))
         issue, editor = self.issues[self.number_of(comment)], by or comment["user"]["login"]
         return self.event("issue_comment", "edited", editor, issue=issue, comment=comment, changes=changes)
 
@@ -177,7 +187,7 @@ class Repository:
     def number_of(comment):
         return int(comment["html_url"].partition("#")[0].rpartition("/")[2])
 
-    def _post(self, body, by, days_ago):
+    def post(self, body, by, days_ago):
         when = stamp(days_ago)
         association = self.associations.get(by) or ("MEMBER" if by in self.roles else "NONE")
         return {
@@ -190,6 +200,6 @@ class Repository:
         }
 
     @staticmethod
-    def _later(post):
+    def later(post):
         """GitHub's clock has whole seconds, and a test does several things within one."""
         return max(stamp(), f"{datetime.fromisoformat(post['updated_at']) + timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}")

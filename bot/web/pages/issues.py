@@ -16,7 +16,9 @@ PAGE_SIZE = 25
 MAX_SEARCH_LENGTH = 200
 
 _CHOICES: dict[str, choices.Choice] = {"confirm": "duplicate", "reject": "distinct"}
-_NUMBER = re.compile(r"(#|https?://[^/]+/(?P<repository>[^/]+/[^/]+)/issues/)?(?P<number>[0-9]{1,9})(?:[/#?]\S*)?")
+_NUMBER = re.compile(
+    r"(#|https?://[^/]+/(?P<repository>[^/]+/[^/]+)/(?:issues|discussions)/)?(?P<number>[0-9]{1,9})(?:[/#?]\S*)?"
+)
 
 
 def recent(service: Service, repository: Repository) -> ResponseReturnValue:

@@ -247,7 +247,7 @@ def test_a_deleted_comment_comes_back_only_for_a_command(action, repo):
 
 
 def test_a_repeated_run_does_not_bring_back_a_deleted_comment(action, github, repo):
-    github.fail("POST /graphql", times=3)
+    github.fail("POST /graphql", times=6)  # three for the discussions, and three for the timeline
     assert "went on without" in action(filed := repo.open(*WATCHER_REPORT))
     repo.delete_comment(repo.answers(13)[0]["id"])
     assert action(filed) == "No comment on #13: someone deleted the comment.\n"

@@ -41,11 +41,21 @@ def test_the_pins_satisfy_the_project_and_name_no_address():
         assert pin in needed.specifier, f"{needed}: renew the pins, as docs/contributing.md says"
 
 
-def starts_for(body, author=2):
+class _Null:
+    """To GitHub, every property of a missing one is null too."""
+
+    pull_request = None
+
+    def __bool__(self):
+        return False
+
+
+def starts_for(body, author=2, in_discussion=False):
     """The workflow's condition, read as Python. GitHub compares text without regard to case."""
     condition = yaml.safe_load(EXAMPLE)["jobs"]["seenit"]["if"]
     condition = condition.replace("&&", "and").replace("||", "or").replace("!github", "not github")
     issue = SimpleNamespace(pull_request=None, user=SimpleNamespace(id=1))
+    issue = _Null() if in_discussion else issue
     event = SimpleNamespace(issue=issue, comment=SimpleNamespace(body=body.lower(), user=SimpleNamespace(id=author)))
     github = SimpleNamespace(event_name="issue_comment", event=event)
     functions = {"contains": str.__contains__, "startsWith": str.startswith, "fromJSON": json.loads}
@@ -59,6 +69,8 @@ def test_a_run_starts_for_commands_and_the_reporter_only():
     remarks = ["See https://example.com/notes/workflows", "/usr/bin/ld fails", "/lgtm", "A duplicate and/or a bug"]
     assert list(filter(starts_for, remarks)) == []
     assert starts_for("Here is the log.", author=1)
+    assert starts_for("/not-duplicate", in_discussion=True)
+    assert not starts_for("Here is the log.", author=1, in_discussion=True)
 
 
 @pytest.fixture

@@ -19,7 +19,8 @@ def test_setup_creates_the_app_and_saves_its_credentials(start, github, repo, tm
     assert target.startswith(f"{github.url}/organizations/acme/settings/apps/new?state=")
     manifest, state = json.loads(manifest), target.partition("state=")[2]
     assert manifest["hook_attributes"] == {"url": "https://seenit.example.com/webhook"}
-    assert manifest["default_permissions"].keys() == {"issues", "metadata", "contents", "pull_requests"}
+    assert manifest["default_permissions"].keys() == {"issues", "metadata", "contents", "pull_requests", "discussions"}
+    assert manifest["default_permissions"]["discussions"] == "read"
     assert "which release first holds a fix" in page
 
     def come_back(**query):

@@ -44,13 +44,13 @@ def test_it_gets_past_the_page_cap_and_resumes(make_bot, github, large):
         bot.sync()
     bot.sync()
     assert [len(issue.comments) for issue in stored(bot)] == [2] * 900
-    assert len(github.log) < 3000 / 100 + 12
+    assert len(github.log) < 3000 / 100 + 13
 
     github.log.clear()
     large.say(5, "A later comment")
     bot.sync()
     assert len(bot.thread(5).comments) == 3
-    assert len(github.log) <= 5  # the repository, its settings, its owner's settings, issues and comments
+    assert len(github.log) <= 6  # the repository, its settings, its owner's, issues, comments and discussions
 
 
 def test_more_changes_in_one_second_than_fit_a_page(make_bot, github):
