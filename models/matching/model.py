@@ -215,18 +215,19 @@ class Model:
         self.changed.add(entry.number)
         self.filed_by[entry.author].remove(entry.created)
         self._marking.discard(entry.number)
-        for cited in entry.cites:
-            self.cited_by[cited].pop(entry.number, None)
-        for duplicate, original, _ in entry.marks:
-            # A mark in the original's thread counts as a citation by the duplicate, whose own thread may hold one too.
-            if not self._points_to(duplicate, original):
-                self.cited_by[original].pop(duplicate, None)
+        for citing, cited in [*((entry.number, cited) for cited in entry.cites), *(mark[:2] for mark in entry.marks)]:
+            self.cited_by[cited].pop(citing, None)
+            if (time := self._time_of_citation(citing, cited)) is not None:
+                self.cited_by[cited][citing] = time
         if entry.errors:
             self.with_root[entry.errors[0].signature].remove(entry.number)
 
-    def _points_to(self, number: int, other: int) -> bool:
-        entry = self.entries.get(number)
-        return entry is not None and (other in entry.cites or any(mark[:2] == (number, other) for mark in entry.marks))
+    def _time_of_citation(self, citing: int, cited: int) -> float | None:
+        """A mark counts as a citation by the duplicate, and either thread may hold it."""
+        if (entry := self.entries.get(citing)) and cited in entry.cites:
+            return entry.cites[cited]
+        threads = filter(None, (entry, self.entries.get(cited)))
+        return next((mark[2] for thread in threads for mark in thread.marks if mark[:2] == (citing, cited)), None)
 
     def _entry_for(self, issue: Issue, old: Entry | None) -> Entry:
         digest, created = self.reading.digest_of(issue), issue.created_at.timestamp()

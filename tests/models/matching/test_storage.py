@@ -47,6 +47,15 @@ def test_a_mark_deleted_from_the_originals_thread_leaves_no_citation_behind(dupl
     assert (42 in model.cited_by[41]) == ("#41" in duplicates_body)
 
 
+def test_a_mark_in_the_originals_thread_outlasts_the_duplicates_own_link():
+    original = make_issue(41, "Export hangs", comments=[make_comment("#42 is a duplicate of this.", "maintainer")])
+    duplicate = make_issue(42, "Large export hangs", "It hangs, as in #41.")
+    model = build_index(lambda: [original, duplicate])
+    model.update(replace(duplicate, body="It hangs."))
+    assert list(model.cited_by[41]) == [42]
+    assert model.cited_by[41] == load_model(saved(model)).cited_by[41]
+
+
 def test_a_feature_that_is_newer_than_a_stored_model_weighs_zero_in_it():
     model = build_index(lambda: ISSUES)
     ranker, gate = dict(model.weights.ranker), dict(model.weights.gate)
