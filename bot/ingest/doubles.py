@@ -30,7 +30,8 @@ def notice(mirror: Mirror, comments: threads.Comments, replies_since: datetime |
         return
     ours = [(number, comment) for number, comment in comments if _purpose(comment) and remote.is_mine(comment)]
     suspects = [(number, comment.id) for number, comment in ours if read_marker(comment.body)]
-    replied = {n for n, c in ours if not read_marker(c.body) and replies_since and c.created_at >= replies_since}
+    replies = [(number, comment) for number, comment in ours if not read_marker(comment.body)]
+    replied = {number for number, reply in replies if replies_since and reply.created_at >= replies_since}
     for number in sorted(replied):
         with suppress(NotFound, Gone, Moved, NoDiscussions):
             suspects += [(number, each) for each in repeats_in(mirror.conversation(number).comments(), remote)]

@@ -30,7 +30,8 @@ def heed_comments(mirror: Mirror, comments: threads.Comments) -> None:
     """For comments that have just been saved."""
     repository_id, ids = mirror.repository.id, {comment.id for _, comment in comments}
     found = mirror.database.query(issues.threads, repository_id, {number for number, _ in comments})
-    learn_deciding_roles(mirror, [replace(i, comments=tuple(c for c in i.comments if c.id in ids)) for i in found])
+    only_these = [replace(issue, comments=tuple(each for each in issue.comments if each.id in ids)) for issue in found]
+    learn_deciding_roles(mirror, only_these)
     for number, comment in comments:
         if objection_in(comment) and (issue := issues.thread(mirror.database, repository_id, number)):
             _heed_reply(mirror, issue, comment.id)
@@ -64,22 +65,23 @@ def _heed_reply(mirror: Mirror, issue: Issue, comment_id: int) -> None:
         return
     later = (each for each in issue.comments if answer.comment_id < each.id <= comment_id)
     below = [each for each in later if each.reply_to in (None, answer.comment_id)]  # not under another's comment
-    if not below or not below[-1].by_maintainer or not (objection := objection_in(below[-1])):
+    reply = below[-1] if below else None
+    if not (reply and reply.by_maintainer and (objection := objection_in(reply))):
         return
     # After a third person has spoken, the warning may be of their comment instead.
     is_next = all(each.by_maintainer or (each.author == issue.author and not is_risky(each)) for each in below)
-    is_about_quote = is_next and (objection.is_grave or "workaround" in below[-1].body.lower())
+    is_about_quote = is_next and (objection.is_grave or "workaround" in reply.body.lower())
 
     def is_warned_of(text: str) -> bool:
-        is_named = objection.is_about(below[-1], re.sub(r"(?m)^> ?", "", text))
+        is_named = objection.is_about(reply, re.sub(r"(?m)^> ?", "", text))
         return is_named or (is_about_quote and objection.points_back)
 
     for number, quoted_id, text in quotes_in(answer.posted_body):
         if is_warned_of(text):
-            _ban(mirror, number, quoted_id, below[-1].author)
+            _ban(mirror, number, quoted_id, reply.author)
     for source, quoted_id, text in sibling_quotes_in(answer.posted_body):
         if is_warned_of(text):
-            mirror.database.commit(sibling_corrections.ban, mirror.repository, source, quoted_id, below[-1].author)
+            mirror.database.commit(sibling_corrections.ban, mirror.repository, source, quoted_id, reply.author)
 
 
 def _ban(mirror: Mirror, number: int, comment_id: int | None, by: str) -> bool:

@@ -61,7 +61,8 @@ def sync_issues(mirror: Mirror, on_page: OnPage, *, catch_up: bool = True) -> No
         on_page("comments", count)
     with database.write() as session:
         repositories.change(session, repository, synced_at=now())
-        for number in answers.unanswered_since(session, repository.id, act_since) if act_since and not is_first else ():
+        missed = answers.unanswered_since(session, repository.id, act_since) if act_since and not is_first else ()
+        for number in missed:
             answers.welcome(session, repository.id, number)
             jobs.add(session, "issue", repository, number)
 
@@ -79,15 +80,19 @@ def take_in_listed(mirror: Mirror, comments: threads.Comments, act_since: dateti
             if act_since and comment.created_at >= act_since:
                 new_errors.heed_comment(session, repository, number, comment)
         for number, comment, marker in ours:
-            answers.adopt(
-                session, repository.id, number, comment, [*marker.matches, *(q[0] for q in quotes_in(comment.body))]
-            )
+            quoted = [source for source, _, _ in quotes_in(comment.body)]
+            answers.adopt(session, repository.id, number, comment, [*marker.matches, *quoted])
         for number, comment in comments:
             is_old = not act_since or comment.created_at < act_since
             mirror.note_commands(session, repository, number, comment, quiet=is_old, app_name=app_name)
     # The roles behind other comments are asked for when their thread is about to be named.
     answered = mirror.database.query(answers.with_comment, repository.id, {number for number, _ in comments})
-    heed_comments(mirror, [(n, c) for n, c in comments if n in answered or (act_since and c.updated_at >= act_since)])
+    pressing = [
+        (number, comment)
+        for number, comment in comments
+        if number in answered or (act_since and comment.updated_at >= act_since)
+    ]
+    heed_comments(mirror, pressing)
     doubles.notice(mirror, comments, act_since)
 
 
