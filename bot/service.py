@@ -1,15 +1,16 @@
 """Puts the parts together, for the processes, commands and pages above it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from bot.answering.context import Context, open_context
+from bot.answering.searching import Searcher
 from bot.answering.second_opinion.allowance import Daily, ForOneRun
 from bot.answering.second_opinion.reviewer import Reviewer
-from bot.answering.second_opinion.triaging import Triager
 from bot.commands.running import note_commands
 from bot.github.client import GitHub
 from bot.ingest.mirror import Mirror
+from bot.ingest.siblings import Siblings, refuse_to_write
 from bot.learning.cache import ModelCache
 from bot.learning.knowledge import Knowledge
 from bot.settings.environment import Settings
@@ -46,13 +47,18 @@ class Service:
     def knowledge(self, repository: Repository) -> Knowledge:
         return Knowledge(self.database, self.models, repository)
 
-    def triager(self, repository: Repository) -> Triager:
-        return Triager(self.knowledge(repository), self.reviewer)
+    def triager(self, repository: Repository, also: Sequence[Repository] = ()) -> Searcher:
+        return Searcher(self.knowledge(repository), self.reviewer, also)
+
+    def siblings(self, repository: Repository) -> Siblings:
+        return Siblings(self.database, self.github, repository)
 
     def mirror(self, repository: Repository, before_write: Callable[[], None] = lambda: None) -> Mirror:
+        before_write = refuse_to_write if repository.is_guest else before_write
         remote = self.github.repository(repository.name, repository.github_id, repository.installation_id, before_write)
         return Mirror(self.database, repository, remote, note_commands)
 
     def context(self, repository: Repository, before_write: Callable[[], None]) -> Context:
         mirror = self.mirror(repository, before_write)
-        return open_context(mirror, self.knowledge(repository), self.triager(repository), self.settings.dry_run)
+        parts = self.knowledge(repository), self.triager(repository), self.siblings(repository)
+        return open_context(mirror, *parts, self.settings.dry_run)

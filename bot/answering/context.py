@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from bot.answering.second_opinion.triaging import Triager
+from bot.answering.searching import Searcher
 from bot.github.remote import SETTINGS_PATH, Remote
 from bot.ingest.mirror import Mirror
+from bot.ingest.siblings import Siblings
 from bot.learning.knowledge import Knowledge
 from bot.store import answers
 from bot.store.database import Database
@@ -20,7 +21,8 @@ class Context:
     remote: Remote
     mirror: Mirror
     knowledge: Knowledge
-    triager: Triager
+    triager: Searcher
+    siblings: Siblings
     dry_because: str | None  # why nothing may be written to GitHub
     may_explain: bool  # even when it runs dry only for want of its settings, it may say so to a maintainer who asks
 
@@ -37,7 +39,7 @@ class Context:
         return self if answer and answer.comment_id else replace(self, dry_because=NOT_CHOSEN, may_explain=False)
 
 
-def open_context(mirror: Mirror, knowledge: Knowledge, triager: Triager, dry_run: bool) -> Context:
+def open_context(mirror: Mirror, knowledge: Knowledge, triager: Searcher, siblings: Siblings, dry_run: bool) -> Context:
     is_readable = not mirror.remote.has_credentials or mirror.refresh_settings()
     mode, unreadable = mirror.repository.config.mode, f"seenit is not allowed to read {SETTINGS_PATH}"
     reasons = {
@@ -49,5 +51,13 @@ def open_context(mirror: Mirror, knowledge: Knowledge, triager: Triager, dry_run
     dry_because = next((why for why, holds in reasons.items() if holds), None)
     may_explain = dry_because in (None, unreadable)
     return Context(
-        mirror.database, mirror.repository, mirror.remote, mirror, knowledge, triager, dry_because, may_explain
+        mirror.database,
+        mirror.repository,
+        mirror.remote,
+        mirror,
+        knowledge,
+        triager,
+        siblings,
+        dry_because,
+        may_explain,
     )

@@ -5,6 +5,7 @@ from functools import partial
 
 from bot.answering.asking import ask_for_the_error, is_the_question
 from bot.answering.context import Context
+from bot.answering.sibling_sources import SiblingSources
 from bot.answering.silence import is_asking_again, reason_not_to_start
 from bot.answering.wording import render_comment
 from bot.ingest.fixes import learn_fix
@@ -32,13 +33,16 @@ class Draft:
 def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     said, repository = what_was_said(context, answer), context.repository
     posted = _with_set_aside(context, issue, answer, read_marker(said))
-    sure = posted.matches if posted and not posted.unsure else []
+    sure = posted.found_here if posted and not posted.unsure else []
     is_unasked_start = not posted and answer.state != State.REQUESTED
     reason = SILENCE.get(answer.state) or (is_unasked_start and reason_not_to_start(context, issue, answer))
 
     def triage(purpose: Purpose) -> Verdict:
-        request = Request(purpose, posted.matches if posted else (), partial(_may_quote, said, purpose))
-        verdict = context.triager.triage(issue, request, may_ask=not reason, keep=sure)
+        request = Request(purpose, posted.found_here if posted else (), partial(_may_quote, said, purpose))
+        elsewhere = posted.found_elsewhere if posted else ()
+        verdict = context.triager.triage(issue, request, may_ask=not reason, keep=sure, posted_elsewhere=elsewhere)
+        # Only what a comment lists is found again, and wiped, when a sibling is lost.
+        verdict = replace(verdict, sibling_matches=tuple(each for each in verdict.shown if each.repository))
         return replace(verdict, unsure=posted.unsure) if posted and purpose is Purpose.UPDATE else verdict
 
     # Only /similar, the reporter's edit or their new error opens the question again.
@@ -46,7 +50,7 @@ def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
         verdict = triage(Purpose.INSIST)
     elif not posted or posted.text_digest != issue.text_digest or (issue.attached and is_the_question(said)):
         verdict = triage(Purpose.ANSWER)
-    elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).listed):
+    elif not (is_asking_again(issue, answer) and (verdict := triage(Purpose.ANSWER)).shown):
         verdict = triage(Purpose.UPDATE)
     body = None if reason else render_comment(issue, verdict, repository.config)
     if not (reason or body):
@@ -66,7 +70,7 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     seen_issues: set[int] = set()
     seen_threads: set[int] = set()
     seen_votes: set[str] = set()
-    current = draft(context, issue, answer)
+    siblings, current = SiblingSources(context, answer), draft(context, issue, answer)
     while current.body and current.body != answer.posted_body:
         quoted = {workaround.number for workaround in current.verdict.workarounds}
         named = quoted | {match.number for match in current.verdict.listed}
@@ -80,7 +84,7 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
                 changed.append(heed_downvotes(context.mirror, workaround.number, workaround.comment_id))
         seen_issues |= named
         seen_threads |= quoted
-        if not any(changed):
+        if not (any(changed) or siblings.have_changed(current.verdict)):
             break
         issue = context.knowledge.thread(issue.number) or issue
         current = draft(context, issue, answer)

@@ -1,13 +1,17 @@
 """Keeps comments true: finds those that a change to their problem has outdated, and queues their edits."""
 
+from dataclasses import replace
+
 from bot.answering.alerts import update_alerts
 from bot.answering.context import Context
 from bot.answering.drafting import draft, what_was_said
 from bot.answering.rulings import note_rulings
 from bot.answering.wording import without_tallies
 from bot.ingest.fixes import learn_fix
-from bot.ingest.maintainers import quotes_in
-from bot.store import answers, choices, citations, issues, jobs, repositories
+from bot.ingest.maintainers import quotes_in, sibling_quotes_in
+from bot.ingest.sibling_sync import sources_of
+from bot.store import answers, choices, citations, issues, jobs, repositories, siblings
+from bot.store.siblings import Sibling
 
 MOST_CHECKED = 500  # comments for one change, newest first
 MOST_FIXES_ASKED = 5
@@ -17,6 +21,8 @@ def follow_changes(context: Context) -> None:
     database, repository = context.database, context.repository
     if context.is_still_reading or repository.config.mode == "off":
         return
+    for sibling in context.siblings.searched():
+        _follow_sibling(context, sibling)
     revision = repository.revision
     changed = database.query(issues.changed_since, repository.id, repository.followed_revision)
     note_rulings(context, changed)
@@ -46,6 +52,22 @@ def follow_changes(context: Context) -> None:
     database.commit(repositories.change, repository, followed_revision=revision)
 
 
+def _follow_sibling(context: Context, sibling: Sibling) -> None:
+    database, theirs = context.database, replace(context.knowledge, repository=sibling.repository)
+    if not (changed := database.query(issues.changed_since, sibling.repository.id, sibling.followed_revision)):
+        return
+    named = {
+        answer.number: {each.number for each in sources_of(answer.body) if each.repository in sibling.names}
+        for answer in database.query(siblings.answers_naming_any, context.repository.id)
+    }
+    related = {*changed, *theirs.reports_with(changed)} if any(named.values()) else set()
+    doubted = [number for number, sources in named.items() if sources & related][:MOST_CHECKED]
+    outdated = [n for n in doubted if not all(map(theirs.thread, named[n])) or _is_outdated(context, n)]
+    with database.write() as session:
+        jobs.add_edits(session, context.repository, outdated)
+        siblings.record_followed(session, context.repository, sibling.repository)
+
+
 def _has_an_answer_now(context: Context, number: int) -> bool:
     answer = context.database.query(answers.find, context.repository.id, number)
     issue = context.knowledge.thread(number)
@@ -61,4 +83,5 @@ def _is_outdated(context: Context, number: int) -> bool:
     body = draft(context, issue, answer).body or ""
     if issue.is_open:
         return without_tallies(body) != without_tallies(said)
-    return any(text not in body for _, _, text in quotes_in(said))  # advice that was warned of goes everywhere
+    quotes = [text for _, _, text in (*quotes_in(said), *sibling_quotes_in(said))]
+    return any(text not in body for text in quotes)  # advice that was warned of goes everywhere

@@ -13,9 +13,10 @@ from bot.answering.pasted import pasted_report, request_for
 from bot.answering.wording import how_it_ended, render_comment
 from bot.cli.json_rows import verdict_json
 from bot.cli.stored import open_repository
-from bot.cli.terminal import json_option, repo_option, say, say_json, show_markdown
+from bot.cli.terminal import REPOSITORY, json_option, repo_option, say, say_json, show_markdown
 from bot.errors import UserError
 from bot.service import Service
+from bot.store import repositories
 from bot.store.tables import Repository
 from bot.web.look_up import as_filed_in
 from models.safe_markdown import shortened
@@ -40,22 +41,24 @@ _STORED_ISSUE = re.compile(
 @click.command()
 @click.argument("source", metavar="NUMBER|URL|FILE|-", type=click.Path(allow_dash=True))
 @repo_option
+@click.option("--also-search", type=REPOSITORY, multiple=True, help="Search that stored repository too.")
 @json_option
-def check(source: str, repo: str | None, as_json: bool) -> None:
+def check(source: str, repo: str | None, also_search: tuple[str, ...], as_json: bool) -> None:
     """Triage a stored issue, the issues in an export, or one pasted log.
 
     With -, it reads standard input. It posts nothing, and stores none of the text.
     """
     named = _issue_named(source, repo)
     service, repository = open_repository((named and named["repository"]) or repo)
+    also = [service.database.query(repositories.choose, name) for name in also_search]
     allowance = service.cap_this_run()
     reports = [_stored_issue(service, repository, named)] if named else _reports_in(Path(source))
     for report in reports:
         issue = as_filed_in(repository, report, service)
-        verdict = service.triager(repository).triage(issue, request_for(issue))
+        verdict = service.triager(repository, also).triage(issue, request_for(issue))
         comment = render_comment(issue, verdict, repository.config)
         if as_json:
-            say_json(verdict_json(verdict, comment))
+            say_json(verdict_json(verdict, comment, repository.name))
         else:
             show_answer(issue, verdict, comment)
     if allowance.warning:
@@ -72,10 +75,10 @@ def show_answer(issue: Issue, verdict: Verdict, comment: str | None) -> None:
         show_markdown(comment)
     else:
         say(f"  seenit stays silent: {verdict.silence}.", fg="yellow")
-        plausible = [match for match in verdict.matches if match.confidence >= WORTH_SHOWING]
+        plausible = [match for match in verdict.considered if match.confidence >= WORTH_SHOWING]
         for match in plausible:
             reporters = f", from {match.earlier_reporters:,} reporters" if match.earlier_reporters > 1 else ""
-            say(f"    #{match.number} {match.title} ({how_it_ended(match, verdict.created_at)}){reporters}", dim=True)
+            say(f"    {match.label} {match.title} ({how_it_ended(match, verdict.created_at)}){reporters}", dim=True)
     say()
 
 

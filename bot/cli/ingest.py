@@ -13,8 +13,8 @@ from bot.cli.terminal import REPOSITORY, counted, progress, repo_option, say, wa
 from bot.clock import now
 from bot.commands.running import report_retrain
 from bot.errors import UserError
-from bot.github.errors import BadCredentials, NotFound, RateLimited, Unavailable
-from bot.ingest import attachments, importing
+from bot.github.errors import BadCredentials, GitHubError, NotFound, RateLimited, Unavailable
+from bot.ingest import attachments, importing, sibling_sync
 from bot.ingest import sync as syncing
 from bot.learning import retraining
 from bot.service import Service
@@ -75,6 +75,7 @@ def sync(name: str) -> None:
     stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
     say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
+    _sync_siblings(service, repository)
     total, answered = service.database.query(discussions.counts, repository.id)
     if total:
         say(f"Discussions stored: {total:,}, of which {answered:,} answered.")
@@ -129,6 +130,23 @@ def sync_with_progress(service: Service, name: str) -> tuple[Repository, Counter
                     advice = "" if service.has_credentials else f" To get a higher limit, {_TOKEN_ADVICE}."
                     raise UserError(f"{error}. Run this again later, and it resumes.{advice}") from None
                 time.sleep(max(wait.total_seconds(), 0))
+
+
+def _sync_siblings(service: Service, repository: Repository) -> None:
+    siblings = service.siblings(repository)
+    try:
+        siblings.check()
+        for mirror in sibling_sync.without_webhooks(siblings):
+            sibling = mirror.repository
+            sibling_sync.copy(mirror, lambda *_: None)
+            retraining.index_if_needed(service.database, sibling.id, _watch(service, sibling, "Indexing"))
+            say(f"{sibling.name} is searched too. Issues stored: {service.database.query(issues.count, sibling.id):,}.")
+    except GitHubError as error:
+        warn(f"The repositories in also_search are not all stored ({error}). Run this again later, and it resumes.")
+        return
+    for name in repository.config.also_search:
+        if not siblings.named(name) and name.lower() not in (repository.name_key, *repository.former_names):
+            warn(f"{name} is in also_search, and is not searched. `seenit doctor` says why.")
 
 
 def _watch(service: Service, repository: Repository, description: str) -> retraining.Watch:

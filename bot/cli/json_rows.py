@@ -11,13 +11,15 @@ from models.secrets import mask_secrets
 from models.verdict import Match, Verdict, Workaround
 
 
-def verdict_json(verdict: Verdict, comment: str | None) -> dict[str, Any]:
+def verdict_json(verdict: Verdict, comment: str | None, repository: str) -> dict[str, Any]:
     return {
         "number": verdict.number,
         "errors": [{"text": text} for text in verdict.errors],
         "error_file": verdict.error_file,
-        "matches": list(map(_match_json, verdict.matches)),
-        "workarounds": list(map(workaround_json, verdict.workarounds)),
+        "matches": [
+            _match_json(match) | {"repository": match.repository or repository} for match in verdict.considered
+        ],
+        "workarounds": list(map(workaround_json, verdict.quoted)),
         "comment": comment,
         "silence": None if comment else verdict.silence,
     }

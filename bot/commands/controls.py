@@ -67,7 +67,10 @@ def why(context: Context, call: Call) -> str:
     root = f"Root error, in {code_span(verdict.error_file)}" if verdict.error_file else "Root error"
     error = f"{root}: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
     unreviewed = verdict.unreviewed_because and f"There was no second opinion: {verdict.unreviewed_because}."
-    return "\n\n".join(filter(None, [opening, error, unreviewed, "\n".join(map(_evidence, verdict.matches))]))
+    evidence = "\n".join(map(_evidence, verdict.matches))
+    # A sibling may turn private, and nothing takes a reply back.
+    elsewhere = "A match from another repository is listed." * any(match.repository for match in verdict.shown)
+    return "\n\n".join(filter(None, [opening, error, unreviewed, evidence, elsewhere]))
 
 
 @command("seenit mute", "", Role.TRIAGE, corrects=True)

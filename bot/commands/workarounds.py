@@ -5,15 +5,17 @@ from datetime import timedelta
 
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal, command
+from bot.commands.sibling_marks import argument_of
 from bot.commands.targets import is_bare
 from bot.github.roles import Role
 from bot.ingest.addressing import is_for_a_bot
-from bot.store import answers, citations, corrections, jobs
+from bot.store import answers, citations, corrections, jobs, sibling_corrections
 from bot.store.corrections import Kind
 from models.workarounds.objections import is_risky
 from training_data.links import cited_issues
 from training_data.people import is_bot
 from training_data.records import Comment, Issue, Post
+from training_data.sibling_links import Reference
 from training_data.standing import may_vouch, still_stands
 
 _LINK = re.compile(
@@ -43,15 +45,26 @@ def pin(context: Context, call: Call) -> None:
 def ban(context: Context, call: Call) -> None:
     """Never quotes it again, and takes it out of the comments that do. With no link: the one quoted here."""
     if link := _EXPLAINED_LINK.fullmatch(call.given.argument):
+        for source in argument_of(context, link[1], call.issue.url).cited():
+            if isinstance(source, Reference):
+                _ban_siblings_post(context, call, source, int(link[2]) if link[2] else None)
+                return
         number, post = _linked_post(context, call, link)
         _record(context, call, "ban", number, post.url)
         return
     verdict = answers.verdict_of(call.answer)
-    quoted = verdict.workarounds if verdict else ()
+    quoted = verdict.quoted if verdict else ()
     if not is_bare(call.given.argument) or len(quoted) != 1:
         advice = "copy the link of the comment that it comes from, and write `/not-workaround LINK`."
         raise Refusal(f"Say which one: {advice}")
-    _record(context, call, "ban", quoted[0].number, quoted[0].url)
+    if quoted[0].repository:
+        _ban_siblings_post(context, call, Reference.parse(quoted[0].label), quoted[0].comment_id)
+    else:
+        _record(context, call, "ban", quoted[0].number, quoted[0].url)
+
+
+def _ban_siblings_post(context: Context, call: Call, source: Reference, comment_id: int | None) -> None:
+    context.database.commit(sibling_corrections.ban, context.repository, source, comment_id, call.given.author)
 
 
 def _pin_post(context: Context, call: Call, number: int, post: Post) -> None:

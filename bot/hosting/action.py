@@ -11,7 +11,7 @@ from bot.commands.running import RETRAIN_FAILED, report_retrain
 from bot.errors import UserError
 from bot.github.errors import GitHubError
 from bot.hosting.action_budget import Budget
-from bot.hosting.action_cache import is_cache, open_cache, prepare_for_saving
+from bot.hosting.action_cache import guests_of, is_cache, open_cache, prepare_for_saving
 from bot.hosting.action_jobs import edit_comments, finish_job, replay_other_issues, run_once
 from bot.hosting.action_log import summary, warning
 from bot.hosting.action_patience import Patience
@@ -22,6 +22,7 @@ from bot.hosting.action_reading import (
     read_thread,
     read_what_the_comment_names,
 )
+from bot.hosting.action_siblings import catch_up_with_siblings
 from bot.ingest import attachments, events
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import THREAD_EVENTS, Event, parse_event
@@ -55,6 +56,7 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
     patience.insist(read_cited_discussions, mirror, number)
     if is_behind := bool(patience.failures):
         patience.insist(read_what_the_comment_names, mirror, number)
+    catch_up_with_siblings(mirror, service.siblings(repository), budget, patience, is_scheduled=False)
     attachments.read_for_issue(mirror, number)  # before the next step, since its error may call for a comment
     attachments.read_earlier(mirror, attachments.BEFORE_AN_EVENT)
     # A new issue has a deleted comment only if its run is late or repeated, so its answer need not wait to be sure.
@@ -78,23 +80,26 @@ def run_action(service: Service, name: str, payload: Mapping[str, Any], reposito
 
 
 def _scheduled_run(service: Service, mirror: Mirror, budget: Budget, patience: Patience) -> str:
-    repository, trained = mirror.repository, None
+    repository, trained, trained_guests = mirror.repository, None, []
     try:
         catch_up(mirror, budget, patience, may_start_history=True)
         patience.attempt(read_cited_discussions, mirror)
         is_behind = bool(patience.failures)
+        catch_up_with_siblings(mirror, service.siblings(repository), budget, patience, is_scheduled=True)
         if is_cache(service):
             look_for_deletions(mirror, budget, patience)
         attachments.read_earlier(mirror)
         replay_other_issues(service, repository, None, budget, patience)
         patience.attempt(poll_reactions, mirror)
         trained = train_and_store(service.database, repository.id)
+        for guest in guests_of(service, repository):
+            trained_guests.append(train_and_store(service.database, guest.id))
         if not is_behind:  # or a comment would lose the matches and quotes that are not stored yet
             patience.attempt(run_once, service, service.database.commit(jobs.add, "follow", repository))
             edit_comments(service, repository, budget, patience, since=None)
     finally:
         if is_cache(service):
-            prepare_for_saving(service, repository.id, trained)
+            prepare_for_saving(service, repository.id, [trained, *trained_guests])
     if patience.failures:
         raise UserError(f"{patience.failures[0]}. What was fetched is kept, and the next run carries on from there")
     return describe(trained)

@@ -16,6 +16,7 @@ from bot.github.errors import Forbidden, GitHubError, NotFound
 from bot.github.remote import SETTINGS_PATH, shared_repository
 from bot.hosting.doctor_discussions import DISCUSSION_EVENTS, remarks_on_discussions
 from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
+from bot.ingest.siblings import NotSearchable
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
 from bot.settings.repository import ConfigError, parse_config
@@ -177,6 +178,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     if service.has_credentials:
         yield _access(service, repository)
         yield from _shared_settings(service, repository)
+        yield from _siblings(service, repository)
         yield from _discussions(service, repository)
         yield from _attachments(service, repository)
     if repository.switched_on_at is None:
@@ -238,3 +240,12 @@ def _discussions(service: Service, repository: Repository) -> Iterator[Finding]:
         )
         for standing, words in remarks_on_discussions(service, mirror, config):
             yield "discussions", standing, words
+
+
+def _siblings(service: Service, repository: Repository) -> Iterator[Finding]:
+    for name in repository.config.also_search:
+        try:
+            if found := service.siblings(repository).look_up(name):
+                yield "siblings", "ok", f"{repository.name} also searches {found.name}"
+        except (NotSearchable, GitHubError) as error:
+            yield "siblings", "note", f"{repository.name} does not search {name}. {error}."

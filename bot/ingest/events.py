@@ -17,7 +17,7 @@ from bot.ingest.maintainers import heed_comments, learn_deciding_roles
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.ingest.payloads import Event
-from bot.store import Session, answers, departures, issues, jobs, repositories
+from bot.store import Session, answers, departures, issues, jobs, repositories, siblings
 from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue
@@ -130,7 +130,7 @@ def _discussion_comment_deleted(event: Event, delivery: Delivery) -> None:
         _forget_comment(mirror, event)
 
 
-@handles("repository", "deleted", "renamed", "transferred")
+@handles("repository", "deleted", "renamed", "transferred", "privatized", "publicized")
 def _repository_changed(event: Event, delivery: Delivery) -> None:
     named = event.repository
     with delivery.database.write() as session:
@@ -140,7 +140,9 @@ def _repository_changed(event: Event, delivery: Delivery) -> None:
             if event.action == "deleted":
                 repositories.forget(session, repository, "deleted")
             else:
-                repositories.rename(session, repository, named.full_name)
+                if event.action in ("renamed", "transferred"):
+                    repositories.rename(session, repository, named.full_name)
+                siblings.doubt(session, repository)
 
 
 @handles("installation", "created", "unsuspend")

@@ -11,6 +11,7 @@ from bot.answering.context import Context
 from bot.answering.following import follow_changes
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.answering.reactions import poll_reactions
+from bot.answering.sibling_sources import prepare_siblings
 from bot.clock import now
 from bot.commands.running import (
     RETRAIN_FAILED,
@@ -22,13 +23,15 @@ from bot.commands.running import (
 from bot.github.errors import BadCredentials, GitHubError, Gone, IssuesOff, Moved, Unavailable
 from bot.ingest import attachments, events
 from bot.ingest.payloads import parse_event
+from bot.ingest.sibling_sync import without_webhooks
 from bot.ingest.sync import sync
 from bot.learning.retraining import train_in_child
 from bot.service import Service
-from bot.store import DatabaseUnavailableError, answers, issues, jobs, pacing, repositories
+from bot.store import DatabaseUnavailableError, answers, issues, jobs, pacing, repositories, siblings
 from bot.store.tables import Job, Repository
 from bot.work import retries
 from bot.work.lease import JobTakenOverError, NotNow, await_turn_to_write
+from bot.work.sibling_jobs import check_and_retract, sync_siblings
 
 # Syncs and edits stand back when this few of the hour's requests are left, and keep them for triage.
 REQUESTS_KEPT_FOR_TRIAGE = 300
@@ -62,6 +65,7 @@ def _issue(service: Service, job: Job) -> None:
     try:
         if answer and (answer.in_doubt or answer.strays) and context.remote.has_credentials:
             look_for_comment(context, answer)  # commands need to know what is listed
+        prepare_siblings(context, answer)
         run_commands(context, number, gives_up)
         try:
             answer_issue(context, number)
@@ -91,7 +95,21 @@ def _issue_failed(service: Service, job: Job) -> None:
 
 
 def _follow(service: Service, job: Job) -> None:
-    follow_changes(_context(service, job))
+    context = _context(service, job)
+    service.database.commit(siblings.ask_searchers_to_follow, context.repository.id)
+    follow_changes(context)
+
+
+def _check_siblings(service: Service, job: Job) -> None:
+    repository = _repository(service, job)
+    service.mirror(repository).refresh_settings()
+    check_and_retract(service.siblings(repository))
+    if without_webhooks(service.siblings(repository)):
+        service.database.commit(jobs.add, "sync_siblings", repository)
+
+
+def _sync_siblings(service: Service, job: Job) -> None:
+    sync_siblings(service.siblings(_repository(service, job)), lambda *_: _leave_room_for_triage(service))
 
 
 def _close(service: Service, job: Job) -> None:
@@ -119,6 +137,9 @@ def _sync(service: Service, job: Job) -> None:
             service.database.commit(jobs.add, "retrain", repository)
         raise
     service.database.commit(jobs.revive, repository.id, retries.CURED_BY_NOW)
+    naming = service.database.query(siblings.answers_naming_any, repository.id)
+    if repository.config.also_search or naming:
+        service.database.commit(jobs.add, "check_siblings", repository)
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)
     service.database.commit(jobs.add, "attachments", repository)
@@ -131,7 +152,7 @@ def _attachments(service: Service, job: Job) -> None:
 def _retrain(service: Service, job: Job) -> None:
     repository = _repository(service, job)
     is_first, note = repository.model_id is None, ""
-    if repository.github_id and service.has_credentials:
+    if repository.github_id and service.has_credentials and not repository.is_guest:
         try:
             sync(service.mirror(repository))
         except GitHubError as error:
@@ -184,6 +205,8 @@ HANDLERS: dict[str, Handler] = {
     "close": Handler(_close),
     "reactions": Handler(_reactions),
     "sync": Handler(_sync),
+    "check_siblings": Handler(_check_siblings),
+    "sync_siblings": Handler(_sync_siblings),
     "attachments": Handler(_attachments),
     "retrain": Handler(_retrain, give_up=_retrain_failed),
 }

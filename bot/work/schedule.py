@@ -39,6 +39,8 @@ def _last_due(repository: Repository, has_credentials: bool, after_start: bool) 
     if repository.switched_on_at and has_credentials:
         due["sync"] = now() if after_start else now() - HOURLY
         due["reactions"] = now() - HOURLY
+        if repository.config.also_search:  # a sync asks for it too, but may be held up for long
+            due["check_siblings"] = due["sync"]
     return due
 
 

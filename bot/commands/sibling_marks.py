@@ -1,0 +1,81 @@
+"""What /duplicate and /not-duplicate do with a sibling's issue. Nothing takes a reply back, so none tells of one."""
+
+from functools import partial
+
+from bot.answering.context import Context
+from bot.commands.registry import Call, Refusal
+from bot.commands.sibling_targets import Argument
+from bot.github.errors import Forbidden, Gone, IsPullRequest, IssuesOff, Moved, NotFound, Rejected
+from bot.ingest.marker import Marker
+from bot.store import corrections, sibling_corrections
+from bot.store.siblings import Sibling
+from models.siblings import originals_in
+from training_data.records import Issue
+from training_data.sibling_links import Reference
+
+
+def argument_of(context: Context, text: str, issue_url: str) -> Argument:
+    return Argument(text, issue_url, _present_names(context))
+
+
+def mark_across(context: Context, call: Call, target: Reference, *, by_reporter: bool) -> None:
+    issue, given = call.issue, call.given
+    if (sibling := context.siblings.named(target.repository)) is None:
+        raise Refusal("Nothing was closed, since seenit may not search that repository. `seenit doctor` says why.")
+    original = None if given.quiet else _fetch(context, sibling, target.number)
+    theirs = context.triager.tracker(sibling)
+    if (thread := theirs.threads(target.number)) and issue.number in originals_in(
+        context.triager.home(), theirs, thread
+    ):
+        raise Refusal("That issue is already marked as a duplicate of this one. Use `/not-duplicate` there first.")
+    closes = issue.is_open and call.may_write
+    with context.database.write() as session:
+        closed_before = corrections.closed_by_a_mark(session, given.repository_id, issue.number)
+        closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
+        record = partial(sibling_corrections.record, closed_the_issue=closed_by_us, by_reporter=by_reporter)
+        record(session, given.repository_id, "sibling_duplicate", issue.number, target, given.author)
+    if closes and original:
+        try:
+            context.remote.close_as_duplicate(issue.number, None if original.is_discussion else original.id)
+        except (Rejected, Forbidden, NotFound):  # GitHub may not let these credentials name an issue over there
+            context.remote.close_as_duplicate(issue.number, None)
+        context.mirror.refresh_issue(issue.number)
+
+
+def claimed_elsewhere(context: Context, issue: Issue, posted: Marker | None) -> dict[Reference, int | None]:
+    """The siblings' issues that are listed here or marked as its original, each with the match that led to it."""
+    names, searcher = _present_names(context), context.triager
+    claimed: dict[Reference, int | None] = {}
+    for sibling in context.siblings.searched():
+        originals = originals_in(searcher.tracker(sibling), searcher.home(), issue)
+        claimed |= dict.fromkeys(Reference(sibling.repository.name_key, number) for number in originals)
+    claimed |= dict.fromkeys(closed_for(context, issue))
+    return claimed | {_renamed(each, names): via for each, via in (posted.siblings.items() if posted else ())}
+
+
+def closed_for(context: Context, issue: Issue) -> set[Reference]:
+    """The sibling's issue for which seenit closed this one, if it did."""
+    marks = context.database.query(corrections.find, context.repository.id, "sibling_duplicate", issue.number)
+    return {_renamed(Reference.parse(row.target), _present_names(context)) for row in marks if row.closed_the_issue}
+
+
+def _present_names(context: Context) -> dict[str, str]:
+    names = {name.lower(): name.lower() for name in context.repository.config.also_search}
+    names.pop(context.repository.name_key, None)
+    return names | {name: each.repository.name_key for each in context.siblings.searched() for name in each.names}
+
+
+def _renamed(issue: Reference, names: dict[str, str]) -> Reference:
+    return issue._replace(repository=names.get(issue.repository, issue.repository))
+
+
+def _fetch(context: Context, sibling: Sibling, number: int) -> Issue:
+    mirror = context.siblings.mirror(sibling.repository)
+    if mirror.is_discussion(number) and (discussion := context.triager.tracker(sibling).threads(number)):
+        return discussion
+    try:
+        original = mirror.remote.issue(number)
+    except (IsPullRequest, Forbidden, NotFound, Gone, Moved, IssuesOff):
+        raise Refusal("Nothing was closed, since that is no issue that seenit can read. Check the number.") from None
+    mirror.save([original])
+    return original

@@ -1,0 +1,29 @@
+"""What a run of the Action does for the repositories in `also_search`. Their copies are in its own cache."""
+
+from bot.hosting.action_budget import Budget
+from bot.hosting.action_patience import Patience
+from bot.ingest import deletions
+from bot.ingest.mirror import Mirror
+from bot.ingest.sibling_sync import copy, copy_newest, without_webhooks
+from bot.ingest.siblings import Siblings
+from bot.work.sibling_jobs import check_and_retract, reread_sources
+
+
+def catch_up_with_siblings(
+    home: Mirror, siblings: Siblings, budget: Budget, patience: Patience, *, is_scheduled: bool
+) -> None:
+    """Call this after the repository's own sync, which finds the comments to retract."""
+    if not home.repository.synced_at:  # then no sync may have read the settings
+        patience.attempt(home.refresh_settings)
+    patience.attempt(check_and_retract, siblings)
+    mirrors = without_webhooks(siblings)
+    for mirror in mirrors:
+        with budget.share(parts=len(mirrors) + 1):
+            if not mirror.repository.synced_at:
+                patience.attempt(copy_newest, mirror, max(budget.left // 5, 1), budget.spend)
+            if mirror.repository.synced_at or is_scheduled:
+                patience.attempt(copy, mirror, budget.spend)
+            for kind in ("issues", "comments") if is_scheduled else ():
+                patience.attempt(deletions.check_recent, mirror, kind, budget.spend)
+    if mirrors and is_scheduled:
+        patience.attempt(reread_sources, siblings)

@@ -1,0 +1,56 @@
+"""The jobs that look after a repository's siblings."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from bot.clock import now
+from bot.github.errors import Forbidden, IssuesOff, NotFound
+from bot.ingest.sibling_sync import copy, read_again, sources_of, without_webhooks
+from bot.ingest.siblings import Siblings
+from bot.ingest.sync import OnPage
+from bot.store import answers, jobs
+from bot.store import siblings as links
+
+RETRAIN_AFTER = timedelta(days=1)
+MOST_SOURCES_REREAD = 20  # of the newest comments. Each costs three requests
+
+
+def check_and_retract(siblings: Siblings) -> None:
+    try:
+        siblings.check()
+    finally:  # one sibling's outage must not keep another's words up
+        retract(siblings)
+
+
+def retract(siblings: Siblings) -> None:
+    """Queues every comment that names a repository which is not searched, or not under that name any more."""
+    allowed = {each.repository.name_key for each in siblings.searched()}
+    with siblings.database.write() as session:
+        for answer in reversed(links.answers_naming_any(session, siblings.home.id)):
+            if {each.repository for each in (*sources_of(answer.posted_body), *sources_of(answer.body))} - allowed:
+                jobs.add(session, "issue", siblings.home, answer.number)
+
+
+def sync_siblings(siblings: Siblings, on_page: OnPage) -> None:
+    for mirror in without_webhooks(siblings):
+        sibling, is_first = mirror.repository, mirror.repository.synced_at is None
+        with suppress(IssuesOff, NotFound, Forbidden):  # the next check tells whether it is lost
+            copy(mirror, on_page)
+            with siblings.database.write() as session:
+                if sibling.is_guest and (not sibling.trained_at or now() - sibling.trained_at > RETRAIN_AFTER):
+                    jobs.add(session, "retrain", sibling)
+                # Issues filed during the first copy were compared with only a part of it.
+                for number in sorted(answers.lately_silent(session, siblings.home.id)) if is_first else ():
+                    jobs.add(session, "issue", siblings.home, number)
+    reread_sources(siblings)
+    for each in siblings.searched():
+        siblings.database.commit(links.ask_searchers_to_follow, each.repository.id)
+
+
+def reread_sources(siblings: Siblings) -> None:
+    """No list shows what has been deleted or hidden."""
+    naming = siblings.database.query(links.answers_naming_any, siblings.home.id)
+    sources = list(dict.fromkeys(each for answer in naming for each in sources_of(answer.posted_body)))
+    for sibling in siblings.searched():
+        with suppress(IssuesOff, Forbidden):
+            read_again(siblings, [] if sibling.repository.switched_on_at else [sibling], sources[:MOST_SOURCES_REREAD])

@@ -1,0 +1,227 @@
+"""example/kettle searches example/teapot, the sample tracker. Both have the same issue numbers."""
+
+import json
+import re
+
+import pytest
+
+from bot.work.schedule import queue_due_work
+from tests.bot.web.test_pages import PASSWORD, sign_in
+from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
+
+ADVICE = "Workaround: run `sudo sysctl fs.inotify.max_user_watches=524288`, as in #2, and start it again."
+
+
+@pytest.fixture
+def repo(github):
+    home = github.add("example/kettle")
+    home.settings = "also_search: [Example/TeaPot, example/kettle]"
+    home.open("Add a whistle", "It would be nice to hear it.", days_ago=9)
+    return home
+
+
+@pytest.fixture
+def teapot(github):
+    sibling = github.add("example/teapot", installation_id=None)
+    sibling.open("The watcher stops", WATCHER_REPORT[1], by="ann", days_ago=8)
+    sibling.open("Dark theme", "The pages are too bright at night.", by="bo", days_ago=7)
+    sibling.say(1, ADVICE, "maintainer", days_ago=6)
+    return sibling
+
+
+@pytest.fixture
+def bot(make_bot, as_app, repo, teapot, monkeypatch):
+    monkeypatch.setattr("bot.work.handlers.train_in_child", lambda *_: "")  # the index alone finds these
+    return make_bot(**as_app)
+
+
+def an_hour_passes(bot):
+    queue_due_work(bot.service, after_start=True)
+    settle(bot)
+
+
+def settle(bot):
+    for lane in ("quick", "slow", "quick", "slow", "quick"):
+        bot.work(lane)
+    assert not bot.parked()
+
+
+def report(bot, repo, text="", by="reporter"):
+    return bot.send(repo.open(WATCHER_REPORT[0], f"{WATCHER_REPORT[1]}\n\n{text}", by=by))
+
+
+def everything_said(repo):
+    return "\n".join(comment["body"] for comment in repo.comments.values() if comment["body"].startswith("<!--"))
+
+
+def test_a_public_sibling_is_searched_followed_and_never_written_to(bot, github, repo, teapot, seenit):
+    teapot.say(2, "<!-- seenit:triage matches=1 text=abc -->\nSee #1", "seenit-app[bot]")
+    teapot.say(2, "/similar", "maintainer")
+    an_hour_passes(bot)
+    number = report(bot, repo)
+    comment = repo.answer(number)
+    assert "- [example/teapot#1](https://redirect.github.com/example/teapot/issues/1) The watcher stops" in comment
+    assert "**A workaround from [example/teapot#1]" in comment
+    assert "as in `example/teapot#2`" in comment
+
+    row = json.loads(seenit("check", number, "--json").stdout)
+    assert (row["matches"][0]["repository"], row["matches"][0]["number"]) == ("example/teapot", 1)
+    assert row["comment"] == comment
+    assert "example/kettle also searches example/teapot" in " ".join(seenit("doctor").output.split())
+
+    teapot.close(1, "not_planned")
+    teapot.delete_comment(teapot.thread(1)[0]["id"])
+    an_hour_passes(bot)
+    assert "closed as not planned" in repo.answer(number)
+    assert "sysctl" not in repo.answer(number)
+
+    teapot.rename("example/samovar")
+    github.add("example/teapot", installation_id=None).open("Its old name is taken", WATCHER_REPORT[1], days_ago=5)
+    an_hour_passes(bot)
+    assert "[example/samovar#1]" in repo.answer(number)
+    assert all(each.path.startswith("/repos/example/kettle/") for each in github.writes)
+
+
+def test_one_who_has_linked_it_is_not_told_and_a_match_at_home_comes_first(bot, repo):
+    an_hour_passes(bot)
+    knowing = report(bot, repo, "Like https://github.com/example/teapot/issues/1")
+    assert repo.answer(knowing) is None
+    listed = re.findall(r"(?m)^- \[(\S+)\]", repo.answer(report(bot, repo, "Not #1.", by="cy")))
+    assert listed == [f"#{knowing}", "example/teapot#1"]
+
+
+def test_a_mark_across_repositories_joins_the_problems_until_it_is_undone(bot, repo, teapot):
+    an_hour_passes(bot)
+    first = bot.send(repo.open("Boiling fails", "```\nError: cannot open /dev/heater0: Permission denied\n```"))
+    second = bot.send(repo.open("No heat", repo.issues[first]["body"], by="cy"))
+    for words in ("example/teapot#2?", "example/teapot#2 or #1", "example/teapot#99", "example/other#2"):
+        bot.send(repo.say(first, f"/duplicate {words}", "maintainer"))
+    assert repo.issues[first]["state"] == "open"
+    assert "`/duplicate example/teapot#2`" in repo.replies(first)[0]
+
+    bot.send(repo.say(first, "/duplicate https://github.com/EXAMPLE/teapot/issues/2", "maintainer"))
+    assert repo.issues[first]["state_reason"] == "duplicate"
+    assert re.findall(r"(?m)^- \[(\S+)\]", repo.answer(second)) == ["example/teapot#2"]
+    assert f"Same error as the related [#{first}]" in repo.answer(second)
+
+    bot.send(repo.say(first, "/not-duplicate example/teapot#2", "maintainer"))
+    assert repo.issues[first]["state"] == "open"
+    assert re.findall(r"(?m)^- \[(\S+)\]", repo.answer(second)) == [f"#{first}"]
+
+
+def test_commands_work_on_a_siblings_match_and_their_replies_do_not_name_it(bot, repo):
+    an_hour_passes(bot)
+    number = report(bot, repo)
+    for command in ("/not-duplicate 1", "/seenit why", "/not-workaround"):
+        bot.send(repo.say(number, command, "maintainer"))
+    assert len(repo.replies(number)) == 2
+    assert not re.search("teapot|watcher stops", "".join(repo.replies(number)))
+    assert "example/teapot#1" in repo.answer(number)
+    assert "sysctl" not in repo.answer(number)
+
+    bot.send(repo.say(number, "/duplicate", "maintainer"))
+    assert repo.issues[number]["state_reason"] == "duplicate"
+    bot.send(repo.say(number, "/not-duplicate example/teapot#1, since mine is on a Mac", "maintainer"))
+    bot.send(repo.say(number, "/similar", "maintainer"))
+    assert repo.issues[number]["state"] == "open"
+    assert "teapot" not in everything_said(repo)
+
+
+def test_a_private_sibling_needs_a_private_repository_that_it_names(reviewer, bot, repo, teapot, seenit):
+    reviewer.agrees_with = ["watcher", "Boiling"]  # the second is doctor's question
+    teapot.private, teapot.installation_id, teapot.settings = True, 8, "also_search: example/kettle"
+    an_hour_passes(bot)
+    number = report(bot, repo)
+    bot.send(repo.say(number, "/duplicate example/teapot#1", "maintainer"))
+    assert repo.issues[number]["state"] == "open"
+    assert "teapot" not in everything_said(repo)
+    assert not reviewer.requests
+    assert "may appear in a public repository" in " ".join(seenit("doctor").output.split())
+
+    repo.private, teapot.settings = True, ""
+    bot.send(repo.say(number, "/similar", "maintainer"))
+    assert "teapot" not in everything_said(repo)
+    assert "must name example/kettle" in " ".join(seenit("doctor").output.split())
+
+    teapot.settings = "also_search: EXAMPLE/kettle"
+    bot.send(repo.say(number, "/similar", "maintainer"))
+    assert "example/teapot#1" in repo.answer(number)
+    assert "The watcher stops" in json.dumps(reviewer.requests)
+    bot.send(teapot.edit(1, title="The watcher gives up"))
+    assert "The watcher gives up" in repo.answer(number)
+
+    repo.private = False
+    bot.send(repo.event("repository", "publicized"))
+    assert "teapot" not in everything_said(repo)
+
+
+@pytest.mark.parametrize("how", ["webhook", "unannounced", "dropped", "deleted"])
+def test_comments_are_retracted_when_a_sibling_turns_private_or_goes(bot, github, repo, teapot, how):
+    teapot.installation_id = 7 if how == "webhook" else None
+    an_hour_passes(bot)
+    alone, beside_ours = report(bot, repo), report(bot, repo, by="cy")
+    bot.send(repo.close(beside_ours))
+    assert all("example/teapot#1" in repo.answer(each) for each in (alone, beside_ours))
+    if how == "dropped":
+        repo.settings = ""
+    elif how == "deleted":
+        github.repositories.remove(teapot)
+    else:
+        teapot.private = True
+    bot.send(teapot.event("repository", "privatized")) if how == "webhook" else an_hour_passes(bot)
+    assert repo.answer(alone) is None
+    assert f"[#{alone}]" in repo.answer(beside_ours)
+    assert not re.search("teapot|sysctl|watcher stops", everything_said(repo))
+    assert (bot.repository("example/teapot") is None) == (how != "webhook")
+
+
+def test_github_is_asked_just_before_posting_and_no_answer_is_no_yes(bot, github, repo, teapot):
+    an_hour_passes(bot)
+    github.fail("GET /repos/example/teapot$", times=2)
+    number = report(bot, repo)
+    assert repo.answer(number) is None
+    bot.skip_ahead()
+    assert "example/teapot#1" in repo.answer(number)
+
+    github.fail("GET /repos/example/teapot$", times=2)
+    assert re.findall(r"(?m)^- \[(\S+)\]", repo.answer(report(bot, repo, by="cy"))) == [f"#{number}"]
+
+    teapot.installation_id, written = 7, len(github.writes)
+    github.fail("GET /repos/example/teapot/issues/1$", None, then=lambda: setattr(teapot, "private", True))
+    assert f"[#{number}]" in repo.answer(report(bot, repo, by="di"))
+    assert "teapot" not in json.dumps([each.body for each in github.writes[written:]]) + everything_said(repo)
+
+
+def test_the_action_searches_with_no_cache_and_saves_nothing_of_a_private_sibling(action, repo, teapot, tmp_path):
+    action(event := repo.open(*WATCHER_REPORT))
+    number = number_of(event)
+    comment = repo.answer(number)
+    assert "A workaround from [example/teapot#1]" in comment
+    action(repo.say(number, "/seenit why", "maintainer"))
+    action(SCHEDULE)
+    assert repo.answer(number) == comment
+
+    teapot.private = True
+    action(SCHEDULE)
+    assert "teapot" not in everything_said(repo)
+    saved = b"".join(file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    assert b"Add a whistle" in saved
+    assert not re.search(b"watcher stops|sysctl|too bright", saved)
+
+
+def test_check_and_look_up_search_what_was_synced_or_imported(make_bot, repo, teapot, seenit, tmp_path):
+    log = WATCHER_REPORT[1]
+    assert "example/teapot is searched too" in seenit("sync", "example/kettle").output
+    assert "example/teapot#1" in seenit("check", "-", stdin=log).output
+    client = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client
+    sign_in(client, PASSWORD)
+    token = re.search(r'name="csrf_token" value="(.+?)"', client.get("/r/1/check").text)[1]
+    page = client.post("/r/1/check", data={"text": log, "csrf_token": token}).text
+    assert ">example/teapot#1</a>" in page
+
+    (export := tmp_path / "export.json").write_text(json.dumps(list(repo.issues.values())))
+    seenit("import", export, "--repo", "example/offline")
+    asked = "check", "-", "--repo", "example/offline", "--json"
+    assert json.loads(seenit(*asked, stdin=log).stdout)["comment"] is None
+    found = json.loads(seenit(*asked, "--also-search", "example/teapot", stdin=log).stdout)
+    assert found["matches"][0]["repository"] == "example/teapot"
