@@ -47,6 +47,11 @@ class Comment(Post):
     reply_to: int | None = None  # in a discussion, the comment that it stands under
 
     @property
+    def branch(self) -> int:
+        """The id of the comment that it stands under, or else its own."""
+        return self.reply_to or self.id
+
+    @property
     def is_own(self) -> bool:
         return self.body.startswith(OWN_COMMENT_PREFIX)
 

@@ -19,7 +19,7 @@ from models.workarounds.post_text import Kind, PostText, split_post, words_of
 from models.workarounds.references import is_concrete, looks_back, stands_alone
 from models.workarounds.shapes import ADVICE, CURES, shapes_of
 from training_data.people import is_bot
-from training_data.records import Issue, Post
+from training_data.records import Comment, Issue, Post
 
 # A longer "sentence" is a pasted log, and its many words would add up to a score by chance.
 MAX_WORDS = 60
@@ -45,12 +45,19 @@ class ThreadPost:
     post: Post
     content: PostText
 
+    @property
+    def reply_to(self) -> int | None:
+        return self.post.reply_to if isinstance(self.post, Comment) else None
+
 
 def thread_of(issue: Issue, even_if_bots: Container[str] = ()) -> list[ThreadPost]:
-    """The report and the comments, as GitHub shows them, without those of bots."""
+    """The report and the comments, oldest first, without those of bots.
+
+    Not as a discussion shows them, where anyone can put a reply above what a maintainer said earlier.
+    """
     thread = []
     earlier_lines: set[str] = set()
-    for post in (issue, *issue.comments_as_shown):
+    for post in (issue, *issue.comments):
         if not is_bot(post) or post.url in even_if_bots:
             content = split_post(post.body, earlier_lines)
             earlier_lines |= content.repeatable_lines()

@@ -110,7 +110,8 @@ def _post_above(
     objection: Objection, thread: Sequence[ThreadPost], suggestions: Mapping[int, Suggestion]
 ) -> list[Post]:
     """What "this" means in the thread's last post: a recent risky post if there is one, else the last suggestion."""
-    *above, warning = (each.post for each in thread[-MOST_TARGETS:])
+    talk = _talk_ending(thread)
+    *above, warning = (thread[at].post for at in talk[-MOST_TARGETS:])
 
     def is_recent(post: Post) -> bool:
         return warning.created_at - (post.advice_edited_at or post.created_at) <= RECENT
@@ -118,10 +119,21 @@ def _post_above(
     suspects = (each for each in reversed(above) if isinstance(each, Comment) and is_recent(each) and is_risky(each))
     if objection.is_firm and (suspect := next(suspects, None)):
         return [suspect]
-    plausible = [at for at, each in suggestions.items() if each.rating.log_odds >= PLAUSIBLE or each.confirmed]
+    plausible = [at for at in talk if at in suggestions and _is_plausible(suggestions[at])]
     if not plausible:
         return []
-    last, distance = thread[plausible[-1]].post, len(thread) - 1 - plausible[-1]
+    last, distance = thread[plausible[-1]].post, len(talk) - 1 - talk.index(plausible[-1])
     if objection.is_grave:
         return [last] if is_recent(last) or is_risky(last) else []
     return [last] if objection.is_firm or distance <= MAX_DISTANCE else []
+
+
+def _talk_ending(thread: Sequence[ThreadPost]) -> Sequence[int]:
+    """The indexes of the posts that the last one may be about, and its own. A reply speaks of its own branch."""
+    if (branch := thread[-1].reply_to) is None:
+        return range(len(thread))
+    return [at for at, each in enumerate(thread) if isinstance(each.post, Comment) and each.post.branch == branch]
+
+
+def _is_plausible(suggestion: Suggestion) -> bool:
+    return suggestion.rating.log_odds >= PLAUSIBLE or suggestion.confirmed > 0 or suggestion.is_the_answer

@@ -77,13 +77,19 @@ def pool_workarounds(
 
 
 def _ranked(suggestions: Iterable[Suggestion], merits: Mapping[Suggestion, float], lead: Issue) -> list[Suggestion]:
-    """An accepted answer needs no merit, and the lead's comes first."""
+    """An accepted answer needs no merit. It comes before the rest of its thread, and the lead's before all."""
+    quotable = [each for each in suggestions if each in merits and (each.is_the_answer or merits[each] >= QUOTABLE)]
 
-    def rank(each: Suggestion) -> tuple[bool, int, float]:
-        is_the_leads = each.is_the_answer and each.posted.issue.number == lead.number
-        return is_the_leads, each.confirmed - each.failed, merits[each]
+    def backing(each: Suggestion) -> tuple[int, float]:
+        return each.confirmed - each.failed, merits[each]
 
-    quotable = (each for each in suggestions if each in merits and (each.is_the_answer or merits[each] >= QUOTABLE))
+    def rank(each: Suggestion) -> tuple[bool, tuple[int, float], bool]:
+        if not each.is_the_answer:
+            return False, backing(each), False
+        thread = each.posted.issue
+        best_there = max(backing(other) for other in quotable if other.posted.issue.number == thread.number)
+        return thread.number == lead.number, best_there, True
+
     return sorted(quotable, key=rank, reverse=True)[:MOST_VETTED]
 
 

@@ -145,26 +145,46 @@ class EarlierSuggestions:
         return max(filter(None, found), key=lambda suggestion: suggestion.rating.log_odds, default=None)
 
 
+class _Topics:
+    """The suggestion that was last discussed. Each branch of a discussion has its own, and so has its top level."""
+
+    def __init__(self) -> None:
+        self._latest: dict[int | None, tuple[Suggestion, int]] = {}  # with how many posts have followed
+
+    def reach(self, posted: ThreadPost) -> Suggestion | None:
+        """Moves on to that post, and gives the topic that it may follow on from."""
+        topic, since = self._latest.pop(posted.reply_to, (None, 0))
+        if topic and since + 1 < MAX_DISTANCE:
+            self._latest[posted.reply_to] = topic, since + 1
+        return topic
+
+    def raise_in(self, posted: ThreadPost, topic: Suggestion) -> None:
+        if posted.reply_to and self._latest.get(None, (topic,))[0] is not topic:
+            del self._latest[None]  # a comment below could now mean either
+        self._latest[posted.reply_to] = topic, 0
+        if isinstance(posted.post, Comment):
+            self._latest[posted.post.branch] = topic, 0
+
+
 def count_replies(thread: Sequence[ThreadPost], suggestions: dict[int, Suggestion]) -> None:
     """Records each reply with the suggestion that it is about. `suggestions` is keyed by index into `thread`."""
-    earlier = EarlierSuggestions()
-    topic, topic_index = None, 0  # the suggestion that was last discussed, and where
+    earlier, topics = EarlierSuggestions(), _Topics()
     for index in range(min(suggestions, default=len(thread)), len(thread)):
         posted, own = thread[index], suggestions.get(index)
-        target = earlier.named_by(posted)
+        target, topic = earlier.named_by(posted), topics.reach(posted)
         stance = _stance_towards(target, posted) if target else None
-        if not target and topic and index - topic_index <= MAX_DISTANCE and not _has_own_cure(posted):
+        if not target and topic and not _has_own_cure(posted):
             target, stance = topic, stance_of(posted) if _follows_on(posted, topic) else None
         if target and stance in (Stance.WORKED, Stance.FAILED):
             target.record(posted.post, stance is Stance.WORKED)
-            topic, topic_index = target, index
+            topics.raise_in(posted, target)
             if own and stance is Stance.WORKED and (_restates(posted, target) or not _has_own_cure(posted)):
                 target.upvotes += suggestions.pop(index).upvotes  # it only repeats the original
                 continue
         if own:
             earlier.add(own)
             if own.rating.log_odds >= PLAUSIBLE:
-                topic, topic_index = own, index
+                topics.raise_in(posted, own)
 
 
 def _stance_towards(target: Suggestion, reply: ThreadPost) -> Stance | None:

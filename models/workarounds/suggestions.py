@@ -51,7 +51,7 @@ def _remembered(issue: Issue, pinned: frozenset[str]) -> ReadThread:
 def _read(issue: Issue, pinned: Container[str], weights: Weights) -> ReadThread:
     thread = thread_of(issue, even_if_bots=pinned)
     found = _suggestions(thread, weights, pinned)
-    allowed = (each for each in found.values() if not (is_downvoted(each.posted.post) or is_a_patch(each.posted.post)))
+    allowed = (each for each in found.values() if not _is_ruled_out(each))
     merits = {each: _merit(each, weights) for each in allowed if _may_hold_one(each.posted)}
     return ReadThread(list(found.values()), merits, dict(objections(thread, found)))
 
@@ -69,6 +69,14 @@ def _suggestions(thread: Sequence[ThreadPost], weights: Weights, pinned: Contain
             each.record_acceptance(acceptance)
     chosen = {at: each for at, each in enumerate(every) if each.is_the_answer or each.posted.post.url in pinned}
     return suggestions | chosen
+
+
+def _is_ruled_out(suggestion: Suggestion) -> bool:
+    """Advice that is taken back loses its merit, but an accepted answer needs none."""
+    post, content, scores = suggestion.posted.post, suggestion.posted.content, suggestion.rating.sentence_scores
+    if suggestion.is_the_answer and scores and is_taken_back(content.text, passage_span(content, scores)):
+        return True
+    return is_downvoted(post) or is_a_patch(post)
 
 
 def _upvotes_of(posted: ThreadPost) -> int:
