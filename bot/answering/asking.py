@@ -18,6 +18,7 @@ QUESTION = (
 
 # A request for a feature has no error to give.
 _WISH = re.compile(r"(?i)feature|enhancement")
+_TITLE_OF_A_WISH = re.compile(r"(?i)\W*(?:feature request\b|(?:feat|feature|enhancement|proposal|request|rfc) ?[]:)(])")
 _TROUBLE = re.compile(
     r"(?i)\b(?:bug|crash|fail|error|broken?\b|panic|exception|hang(?:s|ing)?\b|freez|froze|stuck|die[sd]\b|screenshot)"
     r"|(?:n['’]?t|\bnot|\bno longer|\bstopped) (?:work|start|open|load|run)|!\[|<img "
@@ -41,6 +42,6 @@ def ask_for_the_error(context: Context, issue: Issue, answer: Answer, verdict: V
 
 
 def _may_have_an_error(issue: Issue) -> bool:
-    if issue.by_maintainer or any(map(_WISH.search, issue.labels)):
+    if issue.by_maintainer or any(map(_WISH.search, issue.labels)) or _TITLE_OF_A_WISH.match(issue.title):
         return False
     return bool(file_links(issue) or _TROUBLE.search("\n".join([issue.title, *issue.labels, clip(issue.body)])))

@@ -12,8 +12,9 @@ from bot.clock import now
 from bot.github.downloads import TryLaterError, UnreadableError, downloaded, files_behind
 from bot.github.file_hosts import FileHosts, FileLink
 from bot.ingest import new_errors, threads
+from bot.ingest.log_names import Rank, rank_of, rank_of_what_is_in
 from bot.ingest.mirror import Mirror
-from bot.ingest.unpacking import logs_in, rank_of
+from bot.ingest.unpacking import Log, logs_in
 from bot.settings.repository import Config
 from bot.store import Session, answers, attachments, issues, jobs, repositories
 from bot.store.tables import Attachment
@@ -76,14 +77,19 @@ def failures_behind(link: FileLink, hosts: FileHosts, config: Config, deadline: 
             problems.append(error)
             continue
         for part in logs:
-            text = as_lines(part.text, is_json=".json" in part.name.lower())
-            failures = failures_in(text, config.error_patterns, config.noise_patterns)
-            found += [(_shown(part.name), f._replace(excerpt=without_people(f.excerpt))) for f in failures]
+            found += [(_shown(part.name), failure) for failure in _failures_of(part, config)]
             if time.monotonic() > deadline:
                 break
     if problems and len(problems) == len(files):
         raise problems[0]
     return sorted(found, key=lambda pair: -pair[1].standing)[:MOST_FAILURES]
+
+
+def _failures_of(part: Log, config: Config) -> list[Failure]:
+    text = as_lines(part.text, is_json=".json" in part.name.lower())
+    is_a_log = rank_of_what_is_in(part.name) > Rank.ANY_TEXT
+    failures = failures_in(text, config.error_patterns, config.noise_patterns, only_stated=not is_a_log)
+    return [each._replace(excerpt=without_people(each.excerpt)) for each in failures]
 
 
 def _is_on(mirror: Mirror) -> bool:
@@ -92,7 +98,10 @@ def _is_on(mirror: Mirror) -> bool:
 
 
 def _links_to_read(issue: Issue, hosts: FileHosts) -> list[str]:
-    return [url for url in file_links(issue) if hosts.link(url)][: FOR_AN_ISSUE.files]
+    """Of the newest posts, and within a post those most like a log by name."""
+    posted = file_links(issue)
+    ranks = {url: rank for url in posted if (link := hosts.link(url)) and (rank := rank_of_what_is_in(link.name))}
+    return sorted(ranks, key=lambda url: (posted[url], ranks[url]), reverse=True)[: FOR_AN_ISSUE.files]
 
 
 def _note_links(session: Session, mirror: Mirror, numbers: Sequence[int]) -> None:

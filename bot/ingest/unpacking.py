@@ -3,27 +3,27 @@
 import gzip
 import io
 import json
-import re
 import tarfile
 import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from bot.github.downloads import END_BYTES, NOT_PUBLIC, TryLaterError, UnreadableError
+from bot.ingest.log_names import rank_of
 
-MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_UNPACKED_BYTES = 512 * 2**20  # a log packs to about a twentieth, and GitHub takes 25 MB
 MAX_ENTRIES = 5000
 MOST_LOGS = 5  # of one archive
 _CHUNK = 2**18
 _TOO_LARGE = f"it unpacks to over {MAX_UNPACKED_BYTES >> 20} MB"
 
 _GZIP, _ZIP, _ZIP_ENTRY, _TAR = b"\x1f\x8b", b"PK\x03\x04", b"PK\x01\x02", slice(257, 262)
-# The likeliest to hold the failure comes last.
-_NAMES = (r"^[^.]*$|\.(?:txt|text|jsonl?|ndjson|out)$", r"\.log(?:\.[\d-]+)?$|\.err$|(?<![a-z])logs?(?![a-z])")
-_TELLING_NAME = re.compile(r"crash|err|panic|fatal|latest")
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_WINDOWS_LINE_END = "\r\n".encode("utf-16-le")
 
 Read = Callable[[int], bytes]
 
@@ -34,34 +34,41 @@ class Log(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.end.decode(json.detect_encoding(self.end), errors="replace")
-
-
-def rank_of(path: str) -> int:
-    """How likely a file of that name is to be the log that matters. 0 if it is no log."""
-    name = path.rpartition("/")[2].lower()
-    rank = max((place for place, pattern in enumerate(_NAMES, 1) if re.search(pattern, name)), default=0)
-    return 0 if name[:1] in ("", ".") else rank and rank + 2 * bool(_TELLING_NAME.search(name))
+        # A log that was emptied while its program kept writing starts with zeros.
+        data = self.end.lstrip(b"\0") if self.end.startswith(bytes(4)) else self.end
+        encoding = json.detect_encoding(data)
+        if encoding == "utf-8" and _WINDOWS_LINE_END in data:  # its byte order mark went with its beginning
+            encoding = "utf-16-le"
+        return data.decode(encoding, errors="replace")
 
 
 def logs_in(file: IO[bytes], name: str, deadline: float) -> list[Log]:
+    """Likeliest first. Those that an archive gave before it proved damaged or too large still count."""
+    logs: list[Log] = []
+    problem = UnreadableError("it holds no text that can be read")
+    try:
+        for log in _texts_in(file, name, deadline):
+            logs = sorted([*logs, log], key=lambda each: -rank_of(each.name))[:MOST_LOGS]
+    except UnreadableError as error:
+        problem = error
+    except _DAMAGE:
+        problem = UnreadableError("the archive is damaged")
+    if not logs:
+        raise problem
+    return logs
+
+
+def _texts_in(file: IO[bytes], name: str, deadline: float) -> Iterator[Log]:
     """The content says what kind of file it is, whatever its name."""
     start = file.read(64)
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):  # a page that asks to sign in
         raise UnreadableError(NOT_PUBLIC)
-    try:
-        if start.startswith(_ZIP):
-            logs = _likeliest(_unzipped(file, name, deadline))
-        elif start.startswith(_GZIP):
-            logs = _likeliest(_gunzipped(file, name, deadline))
-        else:
-            file.seek(_start_of_the_end(file.seek(0, io.SEEK_END)))
-            logs = _likeliest(iter([Log(name, file.read())]))
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError):
-        raise UnreadableError("the archive is damaged") from None
-    if not logs:
-        raise UnreadableError("it holds no text that can be read")
-    return logs
+    if start.startswith(_ZIP):
+        return islice(filter(_is_text, _unzipped(file, name, deadline)), MOST_LOGS)
+    if start.startswith(_GZIP):
+        return filter(_is_text, _gunzipped(file, name, deadline))
+    file.seek(_start_of_the_end(file.seek(0, io.SEEK_END)))
+    return filter(_is_text, [Log(name, file.read())])
 
 
 class _Meter:
@@ -87,19 +94,13 @@ class _Stream(NamedTuple):
     read: Read
 
 
-def _likeliest(logs: Iterator[Log]) -> list[Log]:
-    kept: list[Log] = []
-    for log in filter(_is_text, logs):
-        kept = sorted([*kept, log], key=lambda each: -rank_of(each.name))[:MOST_LOGS]
-    return kept
-
-
 def _is_text(log: Log) -> bool:
-    sample = Log(log.name, log.end[:2048]).text
+    sample = log.text[:2048]
     return not log.end.startswith((_GZIP, _ZIP)) and sample.count("\ufffd") + sample.count("\0") < len(sample) / 2.5
 
 
 def _unzipped(file: IO[bytes], name: str, deadline: float) -> Iterator[Log]:
+    """Likeliest first."""
     file.seek(0)
     # zipfile reads the whole directory into memory, and it may be nearly all of the file.
     if sum(chunk.count(_ZIP_ENTRY) for chunk in iter(lambda: file.read(_CHUNK), b"")) > MAX_ENTRIES:
@@ -111,7 +112,7 @@ def _unzipped(file: IO[bytes], name: str, deadline: float) -> Iterator[Log]:
         logs = [each for each in bounded if each.file_size and rank_of(each.filename)]
         if logs and min(each.file_size for each in logs) > MAX_UNPACKED_BYTES:
             raise UnreadableError(_TOO_LARGE)
-        for entry in sorted(logs, key=lambda each: (rank_of(each.filename), each.date_time), reverse=True)[:MOST_LOGS]:
+        for entry in sorted(logs, key=lambda each: (rank_of(each.filename), each.date_time), reverse=True):
             if entry.file_size <= meter.left:
                 with suppress(RuntimeError), archive.open(entry) as member:  # it has a password
                     yield Log(f"{name}/{entry.filename}", _end_of(meter.on(member.read)))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from models.errors import Error, extract_errors
 from models.errors.frames import is_frame
-from models.errors.lines import LogLine, Setting, read_lines
-from models.errors.vocabulary import CRASH, MARKER
+from models.errors.lines import Level, LogLine, Setting, read_lines
+from models.errors.vocabulary import CRASH, MARKER, STOCK_PHRASE
 from models.secrets import mask_secrets
 from models.timed_patterns import TimedPatterns
 
@@ -26,12 +26,15 @@ ERRORS_OF_A_PASSAGE = 3
 LAST_LINES = 30  # a program that fails may still log its shutdown
 OFTEN = 5
 
+_FATAL_LEVELS = (Level.CRITICAL, Level.FATAL, Level.PANIC)
+_CHATTER_LEVELS = (Level.TRACE, Level.DEBUG, Level.INFO, Level.NOTICE, Level.WARNING)
 _SUSPECT = re.compile(
     r"err|fail|fatal|panic|exception|crit|severe|abort|assert|fault|sig[a-z]{3}|crash|denied|refused|cannot|can't|not "
     r"|unable|invalid|unexpected|undefined|no such|out of|killed|timed out"
     r"|\be\d{3}|\s[ef][\s/]|^[ef]\d*[\s/:]|level\":\s?[56]"
 )
 _STAMPED = re.compile(r'\{"|.{0,40}?\d\d:\d\d:\d\d')
+_FROM_A_PROGRAM = re.compile(r"[a-z./][\w./-]*: ")  # as in "ld: cannot find -lssl"
 _VARYING = re.compile(r"\b[\da-f-]{8,}\b|\d+")
 _FATAL = re.compile(r"(?i)\b(?:fatal|panic(?:ked)?|uncaught|unhandled|internal compiler error)\b|exception in thread")
 _PART_OF_A_TRACE = re.compile(r"Traceback |goroutine |\[signal |stack |note: |help: |\d* *\||During handling|The above")
@@ -53,8 +56,13 @@ def fenced(log: str) -> str:
     return "```\n{}\n```".format(re.sub("```+|~~~+", "''", log))
 
 
-def failures_in(log: str, error_patterns: Sequence[str] = (), noise_patterns: Sequence[str] = ()) -> list[Failure]:
-    """Likeliest first: by standing, and then the later one."""
+def failures_in(
+    log: str, error_patterns: Sequence[str] = (), noise_patterns: Sequence[str] = (), *, only_stated: bool = False
+) -> list[Failure]:
+    """Likeliest first: by standing, and then the later one.
+
+    `only_stated` is for a text that may be no log. Prose and source code are full of words like "cannot".
+    """
     lines = _Lines(log, TimedPatterns(error_patterns))
     found: dict[str, Failure] = {}
     for span in lines.passages():
@@ -62,13 +70,16 @@ def failures_in(log: str, error_patterns: Sequence[str] = (), noise_patterns: Se
         errors = (each for each in extract_errors("", passage, error_patterns, noise_patterns) if each.specific)
         for error in islice(errors, ERRORS_OF_A_PASSAGE):
             index = lines.place_of(error, span)
-            if error.signature in found or (lines.level(index) == "w" and not lines.custom.search(error.text)):
-                continue
-            is_fatal = lines.level(index) in ("f", "c", "p") or bool(error.frames and not lines.level(span.start))
-            is_fatal |= bool(_FATAL.search(error.text) or CRASH.search(error.text) or lines.custom.search(error.text))
-            is_last, is_repeated = len(lines.raw) - span.stop <= LAST_LINES, lines.count(index) >= OFTEN
-            excerpt = _excerpt(error, passage, error_patterns)
-            found[error.signature] = Failure(excerpt, error.signature, is_fatal, is_last, is_repeated)
+            is_custom = bool(lines.custom.search(error.text))
+            is_doubtful = lines.level(index) == Level.WARNING or (only_stated and not lines.is_stated(error, index))
+            if error.signature not in found and (is_custom or not is_doubtful):
+                found[error.signature] = Failure(
+                    _excerpt(error, passage, error_patterns),
+                    error.signature,
+                    is_fatal=is_custom or lines.is_fatal(error, index, span),
+                    is_last=len(lines.raw) - span.stop <= LAST_LINES,
+                    is_repeated=lines.count(index) >= OFTEN,
+                )
     return sorted(found.values(), key=lambda each: -each.standing)[:MOST_FAILURES]
 
 
@@ -110,6 +121,24 @@ class _Lines:
     def count(self, index: int) -> int:
         return self._counts[self._kinds.get(index, "")]
 
+    def is_fatal(self, error: Error, index: int, span: range) -> bool:
+        said = self._heading_of(index) + error.text
+        went_round_its_logger = error.frames and not self.level(span.start)
+        return bool(
+            self.level(index) in _FATAL_LEVELS or went_round_its_logger or _FATAL.search(said) or CRASH.search(said)
+        )
+
+    def is_stated(self, error: Error, index: int) -> bool:
+        """Whether a program says that it is an error, by more than its choice of words."""
+        said = self._heading_of(index) + error.text
+        is_output = self.level(index) or _STAMPED.match(self.raw[index]) or _FROM_A_PROGRAM.match(said) or error.frames
+        return bool(is_output or any(each.search(said) for each in (MARKER, CRASH, STOCK_PHRASE)))
+
+    def _heading_of(self, index: int) -> str:
+        """The line before, if it announces this one."""
+        before = self.raw[index - 1].rstrip() if index > 0 else ""
+        return f"{before}\n" if before.endswith(":") else ""
+
     def _around(self, index: int) -> range:
         start = index if self.level(index) else self._last_where(self._belongs_to_a_failure, index, -REACH)
         end = self._last_where(self._carries_on, index, REACH)
@@ -136,7 +165,7 @@ class _Lines:
 
     def _may_state_an_error(self, index: int) -> bool:
         line = self._read(index)
-        is_chatter = line.level in ("w", "i", "d", "t", "n") and not MARKER.search(line.text)
+        is_chatter = line.level in _CHATTER_LEVELS and not MARKER.search(line.text)
         return not is_chatter or self.custom.search(line.text)
 
     def _belongs_to_a_failure(self, index: int) -> bool:
@@ -145,9 +174,8 @@ class _Lines:
     def _carries_on(self, index: int) -> bool:
         """Whether it is a detail or a frame of the line before."""
         line = self._read(index)
-        is_announced = index > 0 and self.raw[index - 1].rstrip().endswith(":")
         is_detail = not line.text or line.indent or is_frame(line.text) or _PART_OF_A_TRACE.match(line.text)
-        return not line.level and bool(is_announced or is_detail)
+        return not line.level and bool(self._heading_of(index) or is_detail)
 
 
 def _excerpt(error: Error, passage: str, error_patterns: Sequence[str]) -> str:

@@ -90,6 +90,22 @@ def test_a_burst_of_one_error_matches_and_a_log_of_routine_errors_does_not(bot, 
     assert [repo.answer(report(title, HARMLESS)) for title in ("Slow", "Colours")] == [None, None]
 
 
+def test_projects_that_show_a_bug_share_no_error_for_their_boilerplate(bot, repo, github):
+    project = {
+        "app/package.json": json.dumps({"scripts": {"test": 'echo "Error: no test specified" && exit 1'}}),
+        "app/terms.txt": "The makers cannot be held liable for any damage to kettles, however it is caused.",
+    }
+    number = bot.send(repo.open("Help", github.files.attach("project.zip", zipped(project))))
+    assert (bot.thread(number).attached, tally(bot)) == (None, (1, 0, {}))
+
+
+def test_of_many_files_those_most_like_a_log_are_read(bot, repo, github):
+    links = [github.files.attach(f"settings{each}.txt", b"port = 80") for each in range(6)]
+    links.append(github.files.attach("app.log", log_ending(WATCHER_ERROR)))
+    assert "in your `app.log`" in repo.answer(bot.send(repo.open("Help", " ".join(links))))
+    assert tally(bot) == (5, 0, {})
+
+
 def test_a_file_that_cannot_be_read_costs_nothing_else(bot, repo, github, seenit, monkeypatch):
     links = [github.files.attach("a.log", b"", private=True), github.files.attach("b.zip", b"PK\x03\x04 and no more")]
     number = bot.send(repo.open("Preview is dead", f"```\n{WATCHER_ERROR}\n```\n{' '.join(links)}"))
@@ -111,6 +127,7 @@ def test_asking_once_for_the_error(bot, repo, github):
     assert repo.answer(report("ann")) is None
     repo.settings = "ask_for_error: true"
     assert repo.answer(bot.send(repo.open(*UNRELATED_REPORT))) is None
+    assert repo.answer(bot.send(repo.open("[Feature] Play a tune when a brew fails", "Any will do."))) is None
     matched, unmatched = report("mira"), report("ivo")
     bot.send(repo.edit(matched, title="Help, please"))
     assert [QUESTION in repo.answer(number) for number in (matched, unmatched)] == [True, True]

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 import tarfile
 import time
 import zipfile
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from bot.github.downloads import UnreadableError
 from bot.ingest import unpacking
+from bot.ingest.log_names import Rank, rank_of_what_is_in
 from bot.ingest.unpacking import logs_in
 
 TEXT = "started\nthe kettle is on fire: déjà vu\n"
@@ -46,6 +48,47 @@ def read(data):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_plain_text(encoding):
     assert read(TEXT.encode(encoding)) == {"file": TEXT}
+
+
+def test_a_log_that_was_emptied_while_it_was_written():
+    assert read(bytes(9001) + TEXT.encode()) == {"file": TEXT}
+
+
+def test_the_end_of_a_windows_log_in_any_script(monkeypatch):
+    monkeypatch.setattr(unpacking, "END_BYTES", 200)
+    assert read(f"{'水壶' * 500}\r\n{TEXT}".encode("utf-16"))["file"].endswith(f"水壶\r\n{TEXT}")
+
+
+@pytest.mark.parametrize(
+    ("rank", "names"),
+    [
+        (
+            Rank.NO_LOG,
+            "LICENSE app/package.json CMakeLists.txt src/log.py log.png node_modules/a/b.txt __MACOSX/._a.log",
+        ),
+        (Rank.ANY_TEXT, "notes.txt gistfile1.txt terraform.json main.rs.txt project.zip"),
+        (Rank.OLDER_LOG, "app.log.1 app.log.old app.log-2025-03-04"),
+        (Rank.LOG, r"app.log app.log.gz logs.tar.gz BuildOutput.txt .cache/app.log logs\main.LOG"),
+        (Rank.LOG_OF_A_FAILURE, "crash-1.txt hs_err_pid12.log stderr latest.log"),
+    ],
+)
+def test_what_a_name_says(rank, names):
+    assert {name: rank_of_what_is_in(name) for name in names.split()} == dict.fromkeys(names.split(), rank)
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_entries_that_are_no_text_take_no_logs_place(pack):
+    others = {
+        f"{name}{at}{end}": gzip.compress(b"x") for at in range(5) for name, end in [("a", ".log.gz"), ("crash", "")]
+    }
+    assert read(pack(others | {"main.log": TEXT.encode()})) == {"file/main.log": TEXT}
+
+
+def test_the_logs_before_damage_or_a_cap_still_count(monkeypatch):
+    archive = tarred({"main.log": TEXT.encode(), "core": random.Random(0).randbytes(100_000)})
+    assert read(archive[:-5000]) == {"file/main.log": TEXT}
+    monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 50_000)
+    assert read(tarred({"main.log": TEXT.encode(), "core": bytes(100_000)})) == {"file/main.log": TEXT}
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,28 @@ def test_json(document):
     assert REAL[6:] in failures_in(as_lines(document, is_json=True))[0].excerpt
 
 
+@pytest.mark.parametrize(
+    ("text", "is_found"),
+    [
+        ("The makers cannot be held liable for any damage to kettles, however it is caused.", False),
+        ("Unknown flavours are not supported by this release of the brewing library.", False),
+        ("linker: cannot open the library of brewing schedules", True),
+        (REAL, True),
+        (TRACEBACK, True),
+    ],
+)
+def test_a_text_that_may_be_no_log_needs_more_than_a_word_of_failure(text, is_found):
+    assert failures_in(text)
+    assert bool(failures_in(text, only_stated=True)) == is_found
+
+
+def test_a_crash_may_be_announced_on_the_line_before_its_message():
+    panic = "thread 'main' panicked at src/brew.rs:41:9:\ncalled `Result::unwrap()` on an `Err` value: KettleMissing"
+    [first, _] = failures_in(log_of(WORK, panic, HARMLESS))
+    assert "KettleMissing" in first.excerpt
+    assert first.is_fatal
+
+
 def test_the_repositorys_patterns_apply():
     log = log_of(WORK, "2025-03-04 10:00:00 INFO the brew went cold in the third pot", WORK, REAL)
     assert failures_in(log, noise_patterns=["firmware"]) == []
