@@ -2,7 +2,7 @@
 
 python -m benchmarks.siblings replay    keeps the answers, and says which marked pairs between the two were found
 python -m benchmarks.siblings tune      prints the first halves' matches from the sibling, surest first
-python -m benchmarks.siblings draw DIR  writes 40 comments of each kind, mixed, for a reader who is to see nothing else
+python -m benchmarks.siblings draw DIR  writes 40 comments of each kind, mixed, for a reader who is to see only DIR
 python -m benchmarks.siblings score DIR reads the labels.jsonl that the reader has put there
 """
 
@@ -31,6 +31,21 @@ from training_data.records import Issue
 
 OWNER, NAMES = "monero-project", ("monero", "monero-gui")
 ANSWERS = LEFT_OUT_WEIGHTS.with_name("siblings.jsonl")
+KEY = ANSWERS.with_name("siblings.key.jsonl")  # which pair is of which kind, out of the reader's sight
+RUBRIC = """# Labelling
+
+`pairs.txt` has numbered pairs of reports. A bot has pointed the author of NEW to OLD. Long reports are cut at `[...]`.
+Judge each pair from those two texts alone, and open nothing outside this folder.
+
+| Label | Means |
+| --- | --- |
+| `same` | A maintainer would close NEW as a duplicate or a recurrence of OLD |
+| `useful` | Another problem, but a shared cause or remedy makes the link clearly welcome |
+| `known` | The author of NEW knew of OLD already |
+| `noise` | Anything else, and whenever you are in doubt |
+
+Write `labels.jsonl` here, with one line for each pair: `{"pair": 1, "label": "noise", "reason": "A few words"}`.
+"""
 
 
 class Past:
@@ -129,7 +144,9 @@ def draw(folder: str) -> None:
     drawn += chance.sample(list(filter(_from_sibling, early)), PAIRS - len(drawn))
     drawn += chance.sample([row for row in late if not _from_sibling(row)], PAIRS)
     chance.shuffle(drawn)
-    with Path(folder, "pairs.txt").open("w", encoding="utf-8") as pairs, Path(folder, "key.jsonl").open("w") as key:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "README.md").write_text(RUBRIC)
+    with Path(folder, "pairs.txt").open("w", encoding="utf-8") as pairs, KEY.open("w") as key:
         for number, row in enumerate(drawn, 1):
             new, old = row["issue"], (_from_sibling(row) or row["listed"][0])[0]
             # Numbers that are out of order would give the kind away.
@@ -143,7 +160,7 @@ def draw(folder: str) -> None:
 def score(folder: str) -> None:
     labels = {row["pair"]: row["label"] for row in read_rows(Path(folder, "labels.jsonl"))}
     for kind in ("sibling", "own"):
-        given = Counter(labels[row["pair"]] for row in read_rows(Path(folder, "key.jsonl")) if row["kind"] == kind)
+        given = Counter(labels[row["pair"]] for row in read_rows(KEY) if row["kind"] == kind)
         print(kind, dict(given), f"helpful: {sum(given[label] for label in HELPFUL)} of {given.total()}")
 
 

@@ -6,7 +6,7 @@ from bot.answering.context import Context
 from bot.github.errors import Forbidden, IssuesOff, Unavailable
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
-from bot.ingest.sibling_sync import read_again, sources_of
+from bot.ingest.sibling_sync import numbers_in, read_what_is_lacking, sources_of
 from bot.store import issues
 from bot.store.siblings import Sibling
 from bot.store.tables import Answer
@@ -20,8 +20,8 @@ def prepare_siblings(context: Context, answer: Answer | None) -> None:
     with suppress(Unavailable):  # GitHub is asked again before anything from a sibling is posted
         context.siblings.check()
     if sources := sources_of(answer.posted_body if answer else None):
-        uncopied = [each for each in context.siblings.searched() if not each.repository.synced_at]
-        read_again(context.siblings, uncopied, sources)
+        for sibling in context.siblings.searched():
+            read_what_is_lacking(context.siblings.mirror(sibling.repository), numbers_in(sibling, sources))
 
 
 class SiblingSources:

@@ -75,10 +75,10 @@ def sync(name: str) -> None:
     stored = service.database.query(issues.count, repository.id)
     summary = f"{counted(fetched['issues'], 'issue')} and {counted(fetched['comments'], 'comment')}"
     say(f"{repository.name}: fetched {summary}. Issues stored: {stored:,}.")
-    _sync_siblings(service, repository)
     total, answered = service.database.query(discussions.counts, repository.id)
     if total:
         say(f"Discussions stored: {total:,}, of which {answered:,} answered.")
+    _sync_siblings(service, repository)
 
 
 @click.command()
@@ -138,7 +138,8 @@ def _sync_siblings(service: Service, repository: Repository) -> None:
         siblings.check()
         for mirror in sibling_sync.without_webhooks(siblings):
             sibling = mirror.repository
-            sibling_sync.copy(mirror, lambda *_: None)
+            with working(f"Reading {sibling.name}"):
+                sibling_sync.copy_everything(mirror, lambda *_: None)
             retraining.index_if_needed(service.database, sibling.id, _watch(service, sibling, "Indexing"))
             say(f"{sibling.name} is searched too. Issues stored: {service.database.query(issues.count, sibling.id):,}.")
     except GitHubError as error:

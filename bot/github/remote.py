@@ -46,6 +46,7 @@ class RepositoryInfo(NamedTuple):
     name: str
     installation_id: int | None
     private: bool | None = None  # None if GitHub did not say
+    has_issues: bool = True
 
 
 class Release(NamedTuple):
@@ -89,7 +90,9 @@ class Remote:
             data = None
         if data is None or self._github_id not in (None, data["id"]):
             data = self._send(lambda requester: requester.look_up(f"/repositories/{self._github_id}"))
-        info = RepositoryInfo(data["id"], data["full_name"], self._installation(), data.get("private"))
+        info = RepositoryInfo(
+            data["id"], data["full_name"], self._installation(), data.get("private"), data.get("has_issues", True)
+        )
         self._name, self._github_id = info.name, info.id
         return info
 

@@ -2,10 +2,11 @@
 
 from bot.hosting.action_budget import Budget
 from bot.hosting.action_patience import Patience
-from bot.ingest import deletions
+from bot.hosting.action_reading import DISCUSSION_PAGES_FOR_AN_EVENT, look_for_deletions
 from bot.ingest.mirror import Mirror
-from bot.ingest.sibling_sync import copy, copy_newest, without_webhooks
+from bot.ingest.sibling_sync import copy_issues, copy_newest, discussions_of, without_webhooks
 from bot.ingest.siblings import Siblings
+from bot.store import action_caches
 from bot.work.sibling_jobs import check_and_retract, reread_sources
 
 
@@ -18,12 +19,17 @@ def catch_up_with_siblings(
     patience.attempt(check_and_retract, siblings)
     mirrors = without_webhooks(siblings)
     for mirror in mirrors:
+        patience.attempt(mirror.refresh_settings)
+        if is_scheduled:
+            patience.attempt(discussions_of(mirror).run)
+        else:
+            patience.attempt(discussions_of(mirror).glance, DISCUSSION_PAGES_FOR_AN_EVENT)
         with budget.share(parts=len(mirrors) + 1):
             if not mirror.repository.synced_at:
                 patience.attempt(copy_newest, mirror, max(budget.left // 5, 1), budget.spend)
             if mirror.repository.synced_at or is_scheduled:
-                patience.attempt(copy, mirror, budget.spend)
-            for kind in ("issues", "comments") if is_scheduled else ():
-                patience.attempt(deletions.check_recent, mirror, kind, budget.spend)
+                patience.attempt(copy_issues, mirror, budget.spend)
+            if is_scheduled and home.database.commit(action_caches.extend_to, home.repository.id, mirror.repository.id):
+                look_for_deletions(mirror, budget, patience)
     if mirrors and is_scheduled:
         patience.attempt(reread_sources, siblings)

@@ -19,7 +19,7 @@ from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
 from bot.ingest.siblings import NotSearchable
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
-from bot.settings.repository import ConfigError, parse_config
+from bot.settings.repository import Config, ConfigError, parse_config
 from bot.store import DatabaseError, attachments, jobs, repositories, soundness, versions
 from bot.store.database import sqlite_file
 from bot.store.tables import Repository
@@ -178,9 +178,9 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
     if service.has_credentials:
         yield _access(service, repository)
         yield from _shared_settings(service, repository)
-        yield from _siblings(service, repository)
         yield from _discussions(service, repository)
         yield from _attachments(service, repository)
+    yield from _siblings(service, repository)
     if repository.switched_on_at is None:
         yield "webhook", "note", f"Nothing has come from {name} yet. See Recent Deliveries in the webhook's settings."
     try:
@@ -233,19 +233,26 @@ def _shared_settings(service: Service, repository: Repository) -> Iterator[Findi
 
 
 def _discussions(service: Service, repository: Repository) -> Iterator[Finding]:
-    mirror = service.mirror(repository)
     with suppress(ConfigError, GitHubError):  # another finding tells of it
-        config = parse_config(mirror.remote.settings_file() or "").over(
-            parse_config(repository.shared_settings_text or "")
-        )
-        for standing, words in remarks_on_discussions(service, mirror, config):
+        config = _present_config(service, repository)
+        for standing, words in remarks_on_discussions(service, service.mirror(repository), config):
             yield "discussions", standing, words
 
 
 def _siblings(service: Service, repository: Repository) -> Iterator[Finding]:
-    for name in repository.config.also_search:
+    config = repository.config
+    if service.has_credentials:
+        with suppress(ConfigError, GitHubError):  # another finding tells of it
+            config = _present_config(service, repository)
+    for name in config.also_search:
         try:
             if found := service.siblings(repository).look_up(name):
                 yield "siblings", "ok", f"{repository.name} also searches {found.name}"
         except (NotSearchable, GitHubError) as error:
             yield "siblings", "note", f"{repository.name} does not search {name}. {error}."
+
+
+def _present_config(service: Service, repository: Repository) -> Config:
+    """The file may have changed since the last sync, which is often why doctor is run."""
+    own = parse_config(service.mirror(repository).remote.settings_file() or "")
+    return own.over(parse_config(repository.shared_settings_text or ""))

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from bot.clock import now
-from bot.github.errors import Unsupported
+from bot.github.errors import Forbidden, IssuesOff, Unsupported
 from bot.ingest import threads
 from bot.ingest.comment_sync import CommentSync, with_overlap
+from bot.ingest.discussion_sync import DiscussionSync
 from bot.ingest.maintainers import sibling_quotes_in
 from bot.ingest.marker import read_marker
 from bot.ingest.mirror import Mirror
 from bot.ingest.siblings import Siblings
 from bot.ingest.sync import OnPage
-from bot.store import repositories
+from bot.store import issues, repositories
 from bot.store.siblings import Sibling
 from training_data.sibling_links import Reference
 
@@ -22,10 +24,15 @@ def without_webhooks(siblings: Siblings) -> list[Mirror]:
     return [siblings.mirror(each.repository) for each in siblings.searched() if not each.repository.switched_on_at]
 
 
-def copy(mirror: Mirror, on_page: OnPage) -> None:
+def copy_everything(mirror: Mirror, on_page: OnPage) -> None:
     """It resumes where it stopped."""
-    database, repository = mirror.database, mirror.repository
     mirror.refresh_settings()
+    copy_issues(mirror, on_page)
+    discussions_of(mirror).run(partial(on_page, "discussions"))
+
+
+def copy_issues(mirror: Mirror, on_page: OnPage) -> None:
+    database, repository = mirror.database, mirror.repository
     for page in mirror.remote.issue_pages(with_overlap(repository.issues_cursor)):
         mirror.save(mirror.with_originals(page.items))
         database.commit(repositories.change, repository, issues_cursor=page.resume_from)
@@ -33,6 +40,10 @@ def copy(mirror: Mirror, on_page: OnPage) -> None:
     for count in CommentSync(mirror, lambda comments: _save_comments(mirror, comments)).run():
         on_page("comments", count)
     database.commit(repositories.change, repository, synced_at=now())
+
+
+def discussions_of(mirror: Mirror) -> DiscussionSync:
+    return DiscussionSync(mirror, take_in=lambda _: None)
 
 
 def copy_newest(mirror: Mirror, pages: int, on_page: OnPage) -> None:
@@ -52,12 +63,23 @@ def sources_of(body: str | None) -> list[Reference]:
     return list(dict.fromkeys([*marker.siblings, *(quote[0] for quote in sibling_quotes_in(body))])) if marker else []
 
 
-def read_again(siblings: Siblings, among: Iterable[Sibling], sources: list[Reference]) -> None:
-    for sibling in among:
-        mirror = siblings.mirror(sibling.repository)
-        for number in sorted({each.number for each in sources if each.repository in sibling.names}):
-            mirror.refresh_issue(number)
-            mirror.refresh_comments(number)
+def numbers_in(sibling: Sibling, sources: Iterable[Reference]) -> set[int]:
+    return {each.number for each in sources if each.repository in sibling.names}
+
+
+def read_what_is_lacking(mirror: Mirror, numbers: set[int]) -> None:
+    """Until the first copy is complete, even a stored thread may lack its comments."""
+    stored = mirror.database.query(issues.threads, mirror.repository.id, numbers) if mirror.repository.synced_at else []
+    read_again(mirror, numbers - {each.number for each in stored})
+
+
+def read_again(mirror: Mirror, numbers: set[int]) -> None:
+    with suppress(IssuesOff, Forbidden):  # the next check tells whether the sibling is lost
+        mirror.refresh_discussions(numbers)  # a marker does not say which kind each is
+        for number in sorted(numbers):
+            if not mirror.is_discussion(number):
+                mirror.refresh_issue(number)
+                mirror.refresh_comments(number)
 
 
 def _save_comments(mirror: Mirror, comments: threads.Comments) -> None:

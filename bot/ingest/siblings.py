@@ -71,6 +71,8 @@ class Siblings:
                 return None
             if info.private is not False:
                 self._require_consent(remote)
+            if not info.has_issues:
+                raise NotSearchable("Its issues are switched off")
         except (NotFound, Forbidden, Gone, Rejected):
             advice = "Check its name. If it is private, let seenit read its issues and its settings file"
             raise NotSearchable(f"GitHub does not show it to seenit. {advice}") from None

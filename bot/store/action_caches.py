@@ -26,6 +26,14 @@ def begin(session: Session, repository_id: int, masking: str) -> None:
     session.add(ActionCache(repository_id=repository_id, masking=masking))
 
 
+def extend_to(session: Session, repository_id: int, sibling_id: int) -> bool:
+    """Gives a sibling's copy its own place in the search for deletions. False if this database is no cache."""
+    cache = find(session, repository_id)
+    if cache and not find(session, sibling_id):
+        begin(session, sibling_id, cache.masking)
+    return cache is not None
+
+
 def cursor(session: Session, repository_id: int, kind: Kind) -> datetime | None:
     cache = session.get_one(ActionCache, repository_id)
     return cache.issues_cursor if kind == "issues" else cache.comments_cursor

@@ -5,14 +5,14 @@ from datetime import timedelta
 
 from bot.clock import now
 from bot.github.errors import Forbidden, IssuesOff, NotFound
-from bot.ingest.sibling_sync import copy, read_again, sources_of, without_webhooks
+from bot.ingest.sibling_sync import copy_everything, numbers_in, read_again, sources_of, without_webhooks
 from bot.ingest.siblings import Siblings
 from bot.ingest.sync import OnPage
 from bot.store import answers, jobs
 from bot.store import siblings as links
 
 RETRAIN_AFTER = timedelta(days=1)
-MOST_SOURCES_REREAD = 20  # of the newest comments. Each costs three requests
+MOST_SOURCES_REREAD = 20  # of the newest comments. Each costs up to three requests
 
 
 def check_and_retract(siblings: Siblings) -> None:
@@ -35,7 +35,7 @@ def sync_siblings(siblings: Siblings, on_page: OnPage) -> None:
     for mirror in without_webhooks(siblings):
         sibling, is_first = mirror.repository, mirror.repository.synced_at is None
         with suppress(IssuesOff, NotFound, Forbidden):  # the next check tells whether it is lost
-            copy(mirror, on_page)
+            copy_everything(mirror, on_page)
             with siblings.database.write() as session:
                 if sibling.is_guest and (not sibling.trained_at or now() - sibling.trained_at > RETRAIN_AFTER):
                     jobs.add(session, "retrain", sibling)
@@ -52,5 +52,5 @@ def reread_sources(siblings: Siblings) -> None:
     naming = siblings.database.query(links.answers_naming_any, siblings.home.id)
     sources = list(dict.fromkeys(each for answer in naming for each in sources_of(answer.posted_body)))
     for sibling in siblings.searched():
-        with suppress(IssuesOff, Forbidden):
-            read_again(siblings, [] if sibling.repository.switched_on_at else [sibling], sources[:MOST_SOURCES_REREAD])
+        if not sibling.repository.switched_on_at:
+            read_again(siblings.mirror(sibling.repository), numbers_in(sibling, sources[:MOST_SOURCES_REREAD]))

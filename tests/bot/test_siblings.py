@@ -1,10 +1,11 @@
-"""example/kettle searches example/teapot, the sample tracker. Both have the same issue numbers."""
+"""example/kettle searches example/teapot. Both have the same issue numbers."""
 
 import json
 import re
 
 import pytest
 
+from bot.github.discussions import MOST_AT_ONCE
 from bot.work.schedule import queue_due_work
 from tests.bot.web.test_pages import PASSWORD, sign_in
 from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
@@ -24,7 +25,7 @@ def repo(github):
 def teapot(github):
     sibling = github.add("example/teapot", installation_id=None)
     sibling.open("The watcher stops", WATCHER_REPORT[1], by="ann", days_ago=8)
-    sibling.open("Dark theme", "The pages are too bright at night.", by="bo", days_ago=7)
+    sibling.open("Dark theme", "The pages are too bright at night.", by="bo", days_ago=70)
     sibling.say(1, ADVICE, "maintainer", days_ago=6)
     return sibling
 
@@ -32,7 +33,7 @@ def teapot(github):
 @pytest.fixture
 def bot(make_bot, as_app, repo, teapot, monkeypatch):
     monkeypatch.setattr("bot.work.handlers.train_in_child", lambda *_: "")  # the index alone finds these
-    return make_bot(**as_app)
+    return make_bot(**as_app, SEENIT_ADMIN_PASSWORD=PASSWORD)
 
 
 def an_hour_passes(bot):
@@ -52,6 +53,25 @@ def report(bot, repo, text="", by="reporter"):
 
 def everything_said(repo):
     return "\n".join(comment["body"] for comment in repo.comments.values() if comment["body"].startswith("<!--"))
+
+
+def signed_in(bot):
+    sign_in(bot.client, PASSWORD)
+    return bot.client
+
+
+def look_up(pages, text):
+    token = re.search(r'name="csrf_token" value="(.+?)"', pages.get("/r/1/check").text)[1]
+    return pages.post("/r/1/check", data={"text": text, "csrf_token": token})
+
+
+def answered_discussion(teapot):
+    """In place of its issue about the watcher. Returns its number."""
+    teapot.remove(1)
+    number = number_of(teapot.discussions.ask("Why does the watcher stop?", WATCHER_REPORT[1], days_ago=5))
+    answer = teapot.discussions.say(number, ADVICE, "maintainer", days_ago=4)
+    teapot.discussions.accept(answer.payload["comment"]["id"])
+    return number
 
 
 def test_a_public_sibling_is_searched_followed_and_never_written_to(bot, github, repo, teapot, seenit):
@@ -75,11 +95,32 @@ def test_a_public_sibling_is_searched_followed_and_never_written_to(bot, github,
     assert "closed as not planned" in repo.answer(number)
     assert "sysctl" not in repo.answer(number)
 
+    teapot.reopen(1)
+    teapot.fix(1, pull_request=5)
     teapot.rename("example/samovar")
     github.add("example/teapot", installation_id=None).open("Its old name is taken", WATCHER_REPORT[1], days_ago=5)
     an_hour_passes(bot)
     assert "[example/samovar#1]" in repo.answer(number)
+    assert "fixed by [example/samovar#5]" in repo.answer(number)
+
+    teapot.remove(1)
+    an_hour_passes(bot)
+    assert repo.answer(number) is None
     assert all(each.path.startswith("/repos/example/kettle/") for each in github.writes)
+
+
+def test_a_siblings_discussion_is_suggested_in_an_issue_and_a_discussion_while_answered(bot, github, repo, teapot):
+    repo.settings += "\nanswer_discussions: [Q&A]"
+    theirs = answered_discussion(teapot)
+    an_hour_passes(bot)
+    ours, number = bot.send(repo.discussions.ask(*WATCHER_REPORT, by="cy")), report(bot, repo)
+    for comment in (repo.discussions.answer(ours), repo.answer(number)):
+        assert f"[example/teapot#{theirs}](https://" in comment
+        assert "the accepted answer" in comment
+
+    teapot.discussions.remove(theirs)
+    an_hour_passes(bot)
+    assert (repo.discussions.answer(ours), repo.answer(number)) == (None, None)
 
 
 def test_one_who_has_linked_it_is_not_told_and_a_match_at_home_comes_first(bot, repo):
@@ -150,14 +191,24 @@ def test_a_private_sibling_needs_a_private_repository_that_it_names(reviewer, bo
     bot.send(teapot.edit(1, title="The watcher gives up"))
     assert "The watcher gives up" in repo.answer(number)
 
-    repo.private = False
+    repo.private, asked = False, len(reviewer.requests)
     bot.send(repo.event("repository", "publicized"))
-    assert "teapot" not in everything_said(repo)
+    for command in ("/seenit why", "/seenit status", "/similar"):
+        bot.send(repo.say(number, command, "maintainer"))
+    assert not re.search("teapot|gives up|sysctl", everything_said(repo))
+    assert len(reviewer.requests) == asked
+    pages = signed_in(bot)
+    shown = [pages.get(f"/r/1/{page}") for page in ("", f"issues/{number}", "errors", "backlog")]
+    for page in (*shown, look_up(pages, WATCHER_REPORT[1])):
+        assert page.status_code == 200
+        assert not re.search("teapot#|gives up|sysctl", page.text)
 
 
-@pytest.mark.parametrize("how", ["webhook", "unannounced", "dropped", "deleted"])
+@pytest.mark.parametrize("how", ["webhook", "unannounced", "dropped", "deleted", "issues off", "consent ended"])
 def test_comments_are_retracted_when_a_sibling_turns_private_or_goes(bot, github, repo, teapot, how):
-    teapot.installation_id = 7 if how == "webhook" else None
+    teapot.installation_id = 7 if how in ("webhook", "consent ended") else None
+    if how == "consent ended":
+        repo.private, teapot.private, teapot.settings = True, True, "also_search: example/kettle"
     an_hour_passes(bot)
     alone, beside_ours = report(bot, repo), report(bot, repo, by="cy")
     bot.send(repo.close(beside_ours))
@@ -166,13 +217,15 @@ def test_comments_are_retracted_when_a_sibling_turns_private_or_goes(bot, github
         repo.settings = ""
     elif how == "deleted":
         github.repositories.remove(teapot)
+    elif how == "issues off":
+        teapot.has_issues = False
     else:
-        teapot.private = True
+        teapot.private, teapot.settings = True, ""
     bot.send(teapot.event("repository", "privatized")) if how == "webhook" else an_hour_passes(bot)
     assert repo.answer(alone) is None
     assert f"[#{alone}]" in repo.answer(beside_ours)
     assert not re.search("teapot|sysctl|watcher stops", everything_said(repo))
-    assert (bot.repository("example/teapot") is None) == (how != "webhook")
+    assert (bot.repository("example/teapot") is None) == (teapot.installation_id is None)  # a mere copy goes
 
 
 def test_github_is_asked_just_before_posting_and_no_answer_is_no_yes(bot, github, repo, teapot):
@@ -201,23 +254,40 @@ def test_the_action_searches_with_no_cache_and_saves_nothing_of_a_private_siblin
     action(SCHEDULE)
     assert repo.answer(number) == comment
 
+    def saved():
+        return b"".join(file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
+
+    assert b"too bright" in saved()
+    teapot.remove(2)
+    action(SCHEDULE)
+    assert b"too bright" not in saved()
+
     teapot.private = True
     action(SCHEDULE)
     assert "teapot" not in everything_said(repo)
-    saved = b"".join(file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
-    assert b"Add a whistle" in saved
-    assert not re.search(b"watcher stops|sysctl|too bright", saved)
+    assert b"Add a whistle" in saved()
+    assert not re.search(b"watcher stops|sysctl", saved())
+
+
+def test_the_action_keeps_a_siblings_discussion_that_it_no_longer_comes_across(action, repo, teapot, monkeypatch):
+    answered_discussion(teapot)
+    action(event := repo.open(*WATCHER_REPORT))
+    comment = repo.answer(number_of(event))
+    assert "the accepted answer" in comment
+    monkeypatch.setattr("bot.hosting.action_siblings.DISCUSSION_PAGES_FOR_AN_EVENT", 1)
+    for count in range(MOST_AT_ONCE):
+        teapot.discussions.ask(f"Question {count}")
+    action(repo.say(number_of(event), "/seenit why", "maintainer"))
+    assert repo.answer(number_of(event)) == comment
 
 
 def test_check_and_look_up_search_what_was_synced_or_imported(make_bot, repo, teapot, seenit, tmp_path):
     log = WATCHER_REPORT[1]
     assert "example/teapot is searched too" in seenit("sync", "example/kettle").output
     assert "example/teapot#1" in seenit("check", "-", stdin=log).output
-    client = make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD).client
-    sign_in(client, PASSWORD)
-    token = re.search(r'name="csrf_token" value="(.+?)"', client.get("/r/1/check").text)[1]
-    page = client.post("/r/1/check", data={"text": log, "csrf_token": token}).text
-    assert ">example/teapot#1</a>" in page
+    assert ">example/teapot#1</a>" in look_up(signed_in(make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)), log).text
+    repo.settings = "also_search: example/misspelt"
+    assert "does not search example/misspelt. GitHub does not show it" in " ".join(seenit("doctor").output.split())
 
     (export := tmp_path / "export.json").write_text(json.dumps(list(repo.issues.values())))
     seenit("import", export, "--repo", "example/offline")
