@@ -25,7 +25,7 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
     labels, wanted = {label.casefold() for label in issue.labels}, context.repository.config.only_labels
     is_answered = any(_is_an_answer(context, comment, issue) for comment in issue.comments)
     reasons = {
-        "the settings file has a mistake": obeys_only and context.repository.settings_text is None,
+        "the settings file has a mistake": obeys_only and context.repository.has_a_file_that_was_never_good,
         "the mode is commands-only": obeys_only,
         NOT_CHOSEN: issue.is_discussion and not context.repository.config.answers_in(issue),
         "it has an accepted answer": issue.answer_id,

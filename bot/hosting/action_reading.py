@@ -27,6 +27,8 @@ def catch_up(mirror: Mirror, budget: Budget, patience: Patience, *, may_start_hi
     if mirror.repository.synced_at or may_start_history:
         with suppress(SpentError):
             patience.attempt(sync_issues, mirror, budget.spend, catch_up=False)
+    else:
+        patience.attempt(mirror.refresh_settings)  # as the sync does. They say what else may be read
     if may_start_history:
         patience.attempt(discussion_sync(mirror).run)
     else:

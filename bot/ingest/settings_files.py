@@ -8,12 +8,10 @@ import structlog
 from bot.github.errors import Forbidden
 from bot.github.remote import Remote, shared_repository
 from bot.ingest import threads
-from bot.settings.repository import ConfigError, parse_config
+from bot.settings.repository import UNTIL_MENDED, ConfigError, parse_config
 from bot.store import attachments, issues, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
-
-_UNTIL_MENDED = "mode: commands-only"  # stands in for a shared file that was never good: it may be trying to say "off"
 
 log = structlog.get_logger(__name__)
 
@@ -52,26 +50,28 @@ def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
 def _own(repository: Repository, remote: Remote) -> _Reading:
     last = repository.settings_text
     try:
-        return _checked(remote.settings_file, last)
+        return _checked(remote.settings_file, last, "seenit only obeys commands")
     except Forbidden as error:
         return _Reading(last, f"{error}. seenit runs dry until it may read the file.", is_readable=False)
 
 
 def _shared(repository: Repository, remote: Remote) -> _Reading:
-    last = None if repository.shared_settings_text == _UNTIL_MENDED else repository.shared_settings_text
+    last = None if repository.shared_settings_text == UNTIL_MENDED else repository.shared_settings_text
     try:
-        text, problem, _ = _checked(remote.shared_settings_file, last)
+        text, problem, _ = _checked(
+            remote.shared_settings_file, last, "seenit only obeys commands where no other mode is set"
+        )
     except Forbidden:  # most owners share no file, so a refusal must not stop their repositories
         return _Reading(repository.shared_settings_text)
     where = f"In the file of {shared_repository(repository.name)}"
-    return _Reading(_UNTIL_MENDED if text is None else text, problem and f"{where}, {problem}")
+    return _Reading(UNTIL_MENDED if text is None else text, problem and f"{where}, {problem}")
 
 
-def _checked(fetch: Callable[[], str | None], last: str | None) -> _Reading:
+def _checked(fetch: Callable[[], str | None], last: str | None, without_it: str) -> _Reading:
     text = fetch() or ""
     try:
         parse_config(text)
     except ConfigError as error:
-        meanwhile = "seenit only obeys commands" if last is None else "the last good settings stay in force"
+        meanwhile = without_it if last is None else "the last good settings stay in force"
         return _Reading(last, f"{error}. Until it is mended, {meanwhile}.")
     return _Reading(text)

@@ -15,6 +15,7 @@ from training_data.records import Issue
 
 MAX_REPEATS = 1000
 MAX_ADVICE_SHOWN = 2
+UNTIL_MENDED = "mode: commands-only"  # stands in for a file that was never good: it may be trying to say "off"
 MAX_SIBLINGS = 5  # each has a model to keep in memory, and costs requests for every issue
 
 

@@ -19,7 +19,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from bot.clock import now
-from bot.settings.repository import Config, parse_config
+from bot.settings.repository import UNTIL_MENDED, Config, parse_config
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -95,9 +95,14 @@ class Repository(Base):
     @property
     def config(self) -> Config:
         """The last good settings. A file that was never good may be trying to say "off", so it is not the defaults."""
+        config = _config(self.settings_text or "", self.shared_settings_text or "")
         if self.settings_text is None and self.settings_error:
-            return Config(mode="commands-only")
-        return _config(self.settings_text or "", self.shared_settings_text or "")
+            return Config(mode="commands-only" if config.mode == "comment" else config.mode)  # its owner's may say less
+        return config
+
+    @property
+    def has_a_file_that_was_never_good(self) -> bool:
+        return bool(self.settings_error) and (self.settings_text is None or self.shared_settings_text == UNTIL_MENDED)
 
 
 class SiblingLink(Base):

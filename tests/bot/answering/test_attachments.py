@@ -4,6 +4,8 @@ import gzip
 import json
 from pathlib import Path
 
+import pytest
+
 from bot.answering.asking import QUESTION
 from bot.store import attachments, jobs
 from tests.bot.ingest.test_unpacking import zipped
@@ -154,3 +156,10 @@ def test_the_action_reads_the_files_that_its_cache_lacks(action, repo, github):
     repo.delete_comment(repo.answers(number_of(event))[0]["id"])
     action(repo.say(number_of(event), github.files.attach("more.log", log_ending(WATCHER_ERROR)), by="ivo"))
     assert repo.answer(number_of(event)) is None
+
+
+@pytest.mark.parametrize("settings", ["attachments: false", "mode: off"])
+def test_the_action_with_no_cache_reads_the_settings_before_any_file(action, repo, github, settings):
+    repo.settings = settings
+    action(repo.open("Help", github.files.attach("app.log", log_ending(WATCHER_ERROR))))
+    assert github.files.requests == []

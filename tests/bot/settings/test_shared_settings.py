@@ -77,5 +77,15 @@ def test_one_that_was_never_good_does_not_mean_the_defaults(make_bot, repo, shar
     shared.settings = "mode: off\nlable: x"
     bot = make_bot()
     bot.sync()
-    assert repo.answer(bot.send(repo.open(*WATCHER_REPORT))) is None
+    assert repo.answer(number := bot.send(repo.open(*WATCHER_REPORT))) is None
+    assert bot.answer(number).silence == "the settings file has a mistake"
     assert "seenit only obeys commands" in bot.repository().settings_error
+
+
+@pytest.mark.parametrize("mode", ["off", "dry-run"])
+def test_a_mistake_in_a_repositorys_first_file_does_not_switch_seenit_on(make_bot, github, repo, shared, mode):
+    shared.settings, repo.settings = f"mode: {mode}", "lable: x"
+    bot = make_bot()
+    bot.sync()
+    bot.send(repo.say(bot.send(repo.open(*WATCHER_REPORT)), "/similar", "triager"))
+    assert github.writes == []
