@@ -1,4 +1,4 @@
-"""What release 270c7fd offered to programs. Later versions may add to these lists, and never take from them."""
+"""What releases have offered to programs. Later versions may add to these lists, and never take from them."""
 
 import json
 
@@ -15,41 +15,47 @@ from training_data import sample
 
 FLAGS = {
     "action": "",
-    "backtest": "--since --predictions --html",
+    "backlog": "--repo --json --markdown --all",
+    "backtest": "--since --last --predictions --html --second-opinion",
     "beat": "",
-    "check": "--repo --json",
+    "check": "--repo --json --also-search",
     "config check": "",
     "demo": "--web --port",
     "doctor": "",
-    "errors": "--repo --json --markdown --min-issues --limit",
+    "errors": "--repo --json --markdown --min-issues --limit --open --since",
     "forget": "",
     "import": "--repo",
     "jobs": "--json --retry --retry-all",
     "migrate": "",
     "models": "--repo --json --rollback",
     "serve": "--host --port",
-    "setup": "--url --org --name --port",
+    "setup": "--url --org --name --port --action",
     "sync": "",
     "train": "--repo",
     "worker": "",
     "workarounds": "--repo --json",
 }
-WORKAROUND_KEYS = "workarounds.url workarounds.text workarounds.confirmed workarounds.failed workarounds.caution"
+WORKAROUND_KEYS = " ".join(
+    f"workarounds.{key}" for key in ("url", "text", "confirmed", "failed", "caution", "unchecked")
+)
 JSON_KEYS = {
     "check - --json": "number errors.text comment silence matches.number matches.url matches.title matches.confidence "
-    f"matches.same_error matches.outcome matches.left_out {WORKAROUND_KEYS}",
+    "matches.same_error matches.outcome matches.left_out matches.kind matches.repository matches.earlier_reporters "
+    f"matches.fix matches.may_be_regression error_file {WORKAROUND_KEYS}",
     "workarounds 3 --json": f"number url {WORKAROUND_KEYS}",
-    "errors --json": f"text count first_seen last_seen issues {WORKAROUND_KEYS}",
+    "errors --json": "text count first_seen last_seen issues lead title outcome fix may_be_regression "
+    f"{WORKAROUND_KEYS}",
     "backtest teapot.json --predictions -": "number candidates confidence comment listed",
     "models --json": "version created_at state reason issues marks adapted held_out found found_by_current",
 }
 ROUTES = """
     POST /webhook, GET /healthz, GET /readyz, GET /metrics, GET /login, POST /login, POST /logout, GET /, GET /r/1/,
-    POST /r/1/issues/7/matches/3, GET /r/1/errors, GET /r/1/check, POST /r/1/check, GET /r/1/status, POST /r/1/jobs/1
+    POST /r/1/issues/7/matches/3, GET /r/1/errors, GET /r/1/check, POST /r/1/check, GET /r/1/status, POST /r/1/jobs/1,
+    GET /r/1/issues/7, GET /r/1/backlog, GET /r/1/backlog/7/3, POST /r/1/backlog/7/3
 """
-METRICS = "jobs queue_wait_seconds issues_answered comments_posted sync_age_seconds"
+METRICS = "jobs queue_wait_seconds issues_answered comments_posted sync_age_seconds alerts"
 SLASH_COMMANDS = """
-    duplicate, not-duplicate, similar, workaround, not-workaround, retrain,
+    duplicate, not-duplicate, duplicates, similar, workaround, not-workaround, retrain,
     seenit status, seenit why, seenit mute, seenit unmute, seenit help
 """
 REPOSITORY_SETTINGS = {
@@ -59,7 +65,16 @@ REPOSITORY_SETTINGS = {
     "max_workarounds": [0, 5],
     "open_candidates": [False],
     "never_suggest_labels": [["spam"]],
-    "ignore": [{"labels": ["question"], "authors": ["otter"], "roles": ["triage"]}],
+    "ignore": [{"labels": ["question"], "authors": ["otter"], "roles": ["triage"], "titles": ["RFC"]}],
+    "workarounds": ["any", "confirmed", "pinned"],
+    "only_labels": [["bug"]],
+    "attachments": [False],
+    "ask_for_error": [True],
+    "read_discussions": [False],
+    "answer_discussions": [["Q&A"]],
+    "also_search": [["example/kettle"]],
+    "triagers": [["otter"]],
+    "surge_label": ["surge"],
     "label": ["seen"],
     "opening": ["Seen before?"],
     "footer": [""],
@@ -83,6 +98,11 @@ VARIABLES = {
     "SEENIT_WORKER_THREADS": "2",
     "SEENIT_CACHED_MODELS": "2",
     "SEENIT_WRITE_INTERVAL": "2",
+    "SEENIT_REVIEWER_URL": "https://another.example.com/v1",
+    "SEENIT_REVIEWER_MODEL": "another",
+    "SEENIT_REVIEWER_KEY": "fictional",
+    "SEENIT_REVIEWER_CAP": "2",
+    "SEENIT_REVIEWER_TIMEOUT": "2",
 }
 
 
@@ -118,6 +138,13 @@ def test_the_json_keys_of_jobs(bot, repo, github, seenit):
     assert {"id", "key", "attempts", "error"} <= json.loads(seenit("jobs", "--json").stdout).keys()
 
 
+def test_the_json_keys_of_the_backlog(bot, repo, seenit):
+    bot.send(repo.open(*WATCHER_REPORT))
+    evidence = (f"evidence.{key}" for key in ("number", "title", "confidence", "shared_error", "shared_terms"))
+    first_row = json.loads(seenit("backlog", "--json", "--all").stdout.splitlines()[0])
+    assert {"kind", "lead", "issues", "confidence", "title", "url", *evidence} <= keys_of(first_row)
+
+
 def test_routes_and_metrics(make_bot, bot):
     client = make_bot(SEENIT_METRICS_TOKEN="sesame").client
     served = client.application.url_map.bind("localhost")
@@ -141,6 +168,8 @@ def test_repository_settings(key, values):
 def test_environment_variables(monkeypatch, name, value):
     monkeypatch.setenv("SEENIT_APP_ID", "1")
     monkeypatch.setenv("SEENIT_APP_PRIVATE_KEY", "fictional")
+    monkeypatch.setenv("SEENIT_REVIEWER_URL", "https://llm.example.com/v1")
+    monkeypatch.setenv("SEENIT_REVIEWER_MODEL", "a-model")
     before = load_settings()
     monkeypatch.setenv(name, value)
     assert load_settings() != before

@@ -1,93 +1,31 @@
-"""What a release stored must open whole, and the service must carry on from it. Release 270c7fd wrote these files."""
+"""Every database that a release stored opens with all its rows. What they mean is tested for each schema apart."""
 
-import gzip
-import itertools
-import json
-from pathlib import Path
+import sqlite3
+from contextlib import closing
 
 import pytest
+from sqlalchemy import URL
 
-from bot.store import answers, issues, versions
-from tests.harness import WATCHER_REPORT
-from tests.support import make_issue
-
-RELEASED = Path(__file__).with_name("released")
-
-
-@pytest.fixture
-def restore(tmp_path):
-    def unpack(name):
-        (tmp_path / "home").mkdir()
-        (tmp_path / "home" / "seenit.db").write_bytes(gzip.decompress((RELEASED / f"{name}.db.gz").read_bytes()))
-
-    return unpack
+from bot.store import soundness
+from bot.store.database import Database
+from tests.bot.store.record_release import RELEASED
+from tests.bot.store.restoring import restore_database
 
 
-@pytest.fixture
-def repo(github, monkeypatch):
-    """GitHub as it stood when the service of the release was stopped."""
-    state = json.loads(gzip.decompress((RELEASED / "schema-1-in-service.github.json.gz").read_bytes()))
-    monkeypatch.setattr("tests.fake_github.state._ids", itertools.count(6_000_000_000))  # clear of those in the file
-    repo = github.add()
-    repo.id = state["id"]
-    repo.issues = {issue["number"]: issue for issue in state["issues"]}
-    repo.comments = {comment["id"]: comment for comment in state["comments"]}
-    return repo
+def rows_by_table(file):
+    with closing(sqlite3.connect(file)) as connection:
+        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
 
 
-@pytest.fixture
-def upgraded(restore, make_bot, repo):
-    """#13 and #17 have comments. That of #14 was rejected, of #15 muted and of #16 deleted. #3 and #9 have pins."""
-    restore("schema-1-in-service")
-    return make_bot(DATABASE_URL="")
-
-
-def test_the_database_of_a_dry_run_opens_whole(restore, make_bot):
-    restore("schema-1")
-    bot = make_bot(SEENIT_GITHUB_TOKEN="", DATABASE_URL="")
-    service, repository = bot.service, bot.repository()
-    assert len(list(issues.history(service.database, repository.id))) == 12
-    assert len(versions.load(service.database, repository.model_id)) == 11
-    assert repository.config.eagerness == "quiet"
-    assert service.knowledge(repository).corrections().duplicates == {13: 3}
-    assert [match.number for match in answers.verdict_of(bot.answer(13)).listed] == [3]
-    assert service.knowledge(repository).triage(make_issue(99, *WATCHER_REPORT)).workarounds[0].text == "Use polling."
-    bot.work()  # a delivery was still waiting
-    assert bot.answer(14).silence
-
-
-def test_the_model_and_the_record_are_kept(upgraded):
-    assert len(versions.load(upgraded.service.database, upgraded.repository().model_id)) == 11
-    assert upgraded.record() == answers.Record(answered=5, comments=5, confirmed=0, rejected=2)
-
-
-def test_the_waiting_job_is_done(upgraded, repo):
-    upgraded.work()
-    assert repo.duplicate_of[13] == 3
-
-
-def test_a_posted_comment_is_edited_and_not_posted_again(upgraded, repo):
-    [before] = repo.answers(17)
-    upgraded.send(repo.edit(17, body=WATCHER_REPORT[1]))
-    assert [(each["id"], "[#3]" in each["body"]) for each in repo.answers(17)] == [(before["id"], True)]
-
-
-@pytest.mark.parametrize(("number", "pinned"), [(13, "teapot serve --poll"), (17, "Pick another port.")])
-def test_the_pins_hold(upgraded, repo, number, pinned):
-    upgraded.send(repo.edit(number, title="Edited, so that the comment is written anew"))
-    body = repo.answer(number)
-    assert upgraded.thread(number).text_digest in body
-    assert body.index("chosen by a maintainer") < body.index(pinned)
-
-
-@pytest.mark.parametrize(("number", "reason"), [(14, "/not-duplicate"), (15, "muted"), (16, "someone deleted")])
-def test_a_comment_that_was_sent_away_stays_away(upgraded, repo, number, reason):
-    upgraded.send(repo.edit(number, title="Preview is still dead"))
-    assert repo.answer(number) is None
-    assert reason in upgraded.answer(number).silence
-
-
-def test_a_released_pin_holds_for_its_text_at_the_migration(upgraded, repo):
-    [pinned] = (comment for comment in repo.thread(3) if "--poll" in comment["body"])
-    upgraded.send(repo.edit_comment(pinned["id"], "Polling mode:\n\n```\nteapot reset --all\n```"))
-    assert not any(words in repo.answer(13) for words in ("chosen by a maintainer", "teapot reset"))
+@pytest.mark.parametrize("name", sorted(file.name.removesuffix(".db.gz") for file in RELEASED.glob("*.db.gz")))
+def test_no_row_is_lost_or_unreadable(name, tmp_path):
+    file = restore_database(name, tmp_path / "home")
+    before = rows_by_table(file)
+    database = Database(URL.create("sqlite", database=str(file)))
+    database.migrate()
+    assert soundness.damaged_parts(database) == []
+    database.engine.dispose()
+    after = rows_by_table(file)
+    assert before["issues"] > 0
+    assert [table for table, rows in before.items() if after.get(table, 0) < rows] == []
