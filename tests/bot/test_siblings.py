@@ -2,10 +2,12 @@
 
 import json
 import re
+from contextlib import contextmanager
 
 import pytest
 
 from bot.github.discussions import MOST_AT_ONCE
+from bot.learning.cache import ModelCache
 from bot.work.schedule import queue_due_work
 from tests.bot.web.test_pages import PASSWORD, sign_in
 from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
@@ -28,6 +30,23 @@ def teapot(github):
     sibling.open("Dark theme", "The pages are too bright at night.", by="bo", days_ago=70)
     sibling.say(1, ADVICE, "maintainer", days_ago=6)
     return sibling
+
+
+@pytest.fixture(autouse=True)
+def _one_model_at_a_time(monkeypatch):
+    """Two repositories that search each other would otherwise deadlock."""
+    lock_model, locked = ModelCache.model, []
+
+    @contextmanager
+    def model(cache, repository_id, policy):
+        if locked:
+            pytest.fail("a model was asked for while another was locked")
+        with lock_model(cache, repository_id, policy) as found:
+            locked.append(repository_id)
+            yield found
+            locked.pop()
+
+    monkeypatch.setattr(ModelCache, "model", model)
 
 
 @pytest.fixture
@@ -191,40 +210,49 @@ def test_a_private_sibling_needs_a_private_repository_that_it_names(reviewer, bo
     bot.send(teapot.edit(1, title="The watcher gives up"))
     assert "The watcher gives up" in repo.answer(number)
 
+    pages = signed_in(bot)
+    assert "gives up" in pages.get(f"/r/1/issues/{number}").text
+
     repo.private, asked = False, len(reviewer.requests)
     bot.send(repo.event("repository", "publicized"))
     for command in ("/seenit why", "/seenit status", "/similar"):
         bot.send(repo.say(number, command, "maintainer"))
     assert not re.search("teapot|gives up|sysctl", everything_said(repo))
     assert len(reviewer.requests) == asked
-    pages = signed_in(bot)
     shown = [pages.get(f"/r/1/{page}") for page in ("", f"issues/{number}", "errors", "backlog")]
     for page in (*shown, look_up(pages, WATCHER_REPORT[1])):
         assert page.status_code == 200
         assert not re.search("teapot#|gives up|sysctl", page.text)
 
 
-@pytest.mark.parametrize("how", ["webhook", "unannounced", "dropped", "deleted", "issues off", "consent ended"])
-def test_comments_are_retracted_when_a_sibling_turns_private_or_goes(bot, github, repo, teapot, how):
-    teapot.installation_id = 7 if how in ("webhook", "consent ended") else None
-    if how == "consent ended":
-        repo.private, teapot.private, teapot.settings = True, True, "also_search: example/kettle"
+def test_a_sibling_that_turns_private_goes_from_every_comment_at_once(bot, repo, teapot):
+    teapot.installation_id = 7
     an_hour_passes(bot)
     alone, beside_ours = report(bot, repo), report(bot, repo, by="cy")
     bot.send(repo.close(beside_ours))
     assert all("example/teapot#1" in repo.answer(each) for each in (alone, beside_ours))
-    if how == "dropped":
-        repo.settings = ""
-    elif how == "deleted":
-        github.repositories.remove(teapot)
-    elif how == "issues off":
-        teapot.has_issues = False
-    else:
-        teapot.private, teapot.settings = True, ""
-    bot.send(teapot.event("repository", "privatized")) if how == "webhook" else an_hour_passes(bot)
+    teapot.private = True
+    bot.send(teapot.event("repository", "privatized"))
     assert repo.answer(alone) is None
     assert f"[#{alone}]" in repo.answer(beside_ours)
     assert not re.search("teapot|sysctl|watcher stops", everything_said(repo))
+
+
+@pytest.mark.parametrize("how", ["private", "dropped", "issues off", "consent ended"])
+def test_a_sibling_that_is_lost_unannounced_is_retracted_within_the_hour(bot, repo, teapot, how):
+    if how == "consent ended":
+        repo.private = teapot.private = True
+        teapot.installation_id, teapot.settings = 7, "also_search: example/kettle"
+    an_hour_passes(bot)
+    assert "example/teapot#1" in repo.answer(report(bot, repo))
+    if how == "dropped":
+        repo.settings = ""
+    elif how == "issues off":
+        teapot.has_issues = False
+    else:  # with no App installed, GitHub then answers as it does for a deleted one
+        teapot.private, teapot.settings = True, ""
+    an_hour_passes(bot)
+    assert everything_said(repo) == ""
     assert (bot.repository("example/teapot") is None) == (teapot.installation_id is None)  # a mere copy goes
 
 
