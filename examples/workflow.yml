@@ -28,7 +28,7 @@ jobs:
     if: >-
       !github.event.issue.pull_request &&
       (!github.event.comment ||
-      (github.event.issue && github.event.comment.user.id == github.event.issue.user.id) ||
+      github.event.comment.user.id == (github.event.issue.user.id || github.event.discussion.user.id) ||
       contains(github.event.comment.body, '@seenit') ||
       contains(github.event.comment.body, '/seenit') ||
       contains(github.event.comment.body, '/dup') ||

@@ -113,16 +113,13 @@ class Issue(Post):
         return next((comment for comment in self.comments if comment.id == self.answer_id), None)
 
     @property
-    def comments_as_shown(self) -> tuple[Comment, ...]:
-        """In a discussion, replies stand under their comment, above any that came later."""
-        if not self.is_discussion:
-            return self.comments
-        branches: dict[int, list[Comment]] = {}
-        for comment in self.comments:
-            branches.setdefault(comment.reply_to or comment.id, []).append(comment)
-        return tuple(comment for branch in branches.values() for comment in branch)
-
-    @property
     def is_candidate(self) -> bool:
         """Whether seenit may learn from it, and point to it."""
         return not self.is_discussion or self.accepted_answer is not None
+
+    def comments_above(self, comment_id: int) -> list[Comment]:
+        """Those that stood above it when it was written: in a discussion, in its own branch or at the top level."""
+        for place, comment in enumerate(self.comments):
+            if comment.id == comment_id:
+                return [each for each in self.comments[:place] if comment.reply_to in (each.reply_to, each.id)]
+        return []

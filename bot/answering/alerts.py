@@ -13,6 +13,7 @@ from models.matching.entries import NEVER
 from models.matching.features import DAY
 from models.problems.problem import Problems, Reports
 from models.problems.surges import surges_of
+from training_data.records import Issue
 
 REGRESSION_LASTS = 7 * DAY  # after its latest report
 
@@ -74,10 +75,19 @@ def _alerts_of(reports: Reports, problems: Problems) -> Iterator[Alert]:
 
 def _label(context: Context, alert: Alert, label: str) -> None:
     """GitHub is asked whether someone took the label off, since the Action's database would not know."""
-    lead = context.knowledge.thread(alert.lead)
-    if lead and not lead.is_discussion and label.casefold() not in map(str.casefold, lead.labels):
+    target = _issue_to_label(context, alert)
+    if target and label.casefold() not in map(str.casefold, target.labels):
         with suppress(Forbidden, Gone, Moved, NotFound, Rejected):  # a refusal costs the label only
-            removals = (at for n in (*alert.labelled, alert.lead) for at in context.remote.label_removals(n, label))
+            removals = (at for n in (*alert.labelled, target.number) for at in context.remote.label_removals(n, label))
             if not any(at >= alert.began_at for at in removals):
-                context.remote.add_label(alert.lead, label)
+                context.remote.add_label(target.number, label)
     context.database.commit(alerts.record_label, alert)
+
+
+def _issue_to_label(context: Context, alert: Alert) -> Issue | None:
+    """The lead. seenit labels no discussion, so in place of one, the problem's oldest open issue."""
+    lead = context.knowledge.thread(alert.lead)
+    if not (lead and lead.is_discussion):
+        return lead
+    reports = filter(None, map(context.knowledge.thread, alert.reports))
+    return next((each for each in reports if each.is_open and not each.is_discussion), None)

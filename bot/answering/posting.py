@@ -1,6 +1,6 @@
 """Makes GitHub show an issue's one comment. Every step is safe to repeat, wherever the last attempt died."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import structlog
 
@@ -37,7 +37,10 @@ def answer_issue(context: Context, number: int) -> Answer | None:
     silence = silence or (JUDGED if is_held_back(answer) else None)
     context.database.commit(answers.record_verdict, answer, intended.verdict, intended.body, silence)
     if not context.dry_because:
-        _publish(context, answer, intended)
+        # A converted issue brings seenit's comment along, to where it may never have been allowed to write.
+        is_uninvited = issue.is_discussion and not context.repository.config.answers_in(issue)
+        with suppress(Forbidden) if is_uninvited else nullcontext():
+            _publish(context, answer, intended)
         _label(context, answer)
     elif intended.body:
         context.database.commit(answers.record_draft, answer, _reports_listed(intended))

@@ -141,6 +141,8 @@ def _problem(context: Context, number: int) -> tuple[Reports, Entry]:
     with context.knowledge.problems() as problems:
         for reports in problems.holding([number]):
             return reports, problems.present_lead(reports).entry
+    if context.mirror.is_discussion(number):
+        raise Refusal("A discussion joins a problem once it has an accepted answer. Mark one first.")
     raise Refusal("seenit has not read this issue yet. Try again in a minute.")
 
 

@@ -19,8 +19,10 @@ from training_data.sibling_links import Reference
 from training_data.standing import may_vouch, still_stands
 
 _LINK = re.compile(
-    r"<?(https?://\S+?/(?:issues|discussions)/\d+)/?(?:\?[^\s#]*)?(?:#(?:issue|discussion)comment-(\d+)|#(?:issue|discussion)-\d+)?>?[.,;:!]*"
+    r"<?(https?://\S+?/(?:issues|discussions)/\d+)/?(?:\?[^\s#]*)?"
+    r"(?:#(?:issue|discussion)comment-(\d+)|#(?:issue|discussion)-\d+)?>?[.,;:!]*"
 )
+_ORGANISATIONS_DISCUSSION = re.compile(r"/orgs/[^/]+/discussions/(\d{1,9})$")
 _EXPLAINED_LINK = re.compile(rf"{_LINK.pattern}(?:\s(?!.*/(?:issues|discussions)/\d).*)?")
 
 
@@ -98,7 +100,9 @@ def _record(context: Context, call: Call, kind: Kind, number: int, url: str, tex
 
 def _linked_post(context: Context, call: Call, link: re.Match[str]) -> tuple[int, Post]:
     comment_id = int(link[2]) if link[2] else None
-    for number in cited_issues(link[1], call.issue.url):
+    # The address of an organisation's discussion names no repository, but the comment's id settles that.
+    unplaced = _ORGANISATIONS_DISCUSSION.findall(link[1]) if comment_id else []
+    for number in set(map(int, unplaced)) or cited_issues(link[1], call.issue.url):
         post = _post(context, number, comment_id)
         if post is None and call.may_write and context.mirror.refresh_comments(number):
             post = _post(context, number, comment_id)
@@ -122,9 +126,7 @@ def _own_address(context: Context, call: Call) -> str:
 
 
 def _comment_above(context: Context, call: Call) -> Post:
-    ids = [comment.id for comment in call.issue.comments_as_shown]
-    earlier = call.issue.comments_as_shown[: ids.index(call.given.comment_id)] if call.given.comment_id in ids else ()
-    for comment in reversed(earlier):
+    for comment in reversed(call.issue.comments_above(call.given.comment_id)):
         if not (is_bot(comment) or comment.hidden or is_for_a_bot(comment.body, context.remote.app_name)):
             return comment
     raise Refusal("There is no comment above to pin. Write the advice, or a comment's link, after `/workaround`.")

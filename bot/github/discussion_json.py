@@ -12,6 +12,8 @@ from training_data.records import Comment, Issue
 Node = dict[str, Any]
 
 _PAGE_INFO = "pageInfo { hasNextPage endCursor }"
+# Every forum has a category, so none means that GitHub hides what it would otherwise refuse.
+_ACCESS = "hasDiscussionsEnabled discussionCategories(first: 1) { nodes { slug } }"
 _POST = """id databaseId url body createdAt lastEditedAt authorAssociation author { __typename login }
   reactionGroups { content reactors { totalCount } }"""
 _REPLY = f"fragment reply on DiscussionComment {{ {_POST} isMinimized deletedAt }}"
@@ -31,7 +33,7 @@ LATEST = f"""
 query LatestDiscussions($owner: String!, $name: String!, $count: Int!, $after: String) {{
   rateLimit {{ remaining }}
   repository(owner: $owner, name: $name) {{
-    hasDiscussionsEnabled
+    {_ACCESS}
     discussions(first: $count, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
       nodes {{ ...discussion }} {_PAGE_INFO}
     }}
@@ -41,7 +43,7 @@ query LatestDiscussions($owner: String!, $name: String!, $count: Int!, $after: S
 
 NUMBERED = f"""
 query NumberedDiscussions($owner: String!, $name: String!) {{
-  repository(owner: $owner, name: $name) {{ hasDiscussionsEnabled %s }}
+  repository(owner: $owner, name: $name) {{ {_ACCESS} %s }}
 }}
 {_DISCUSSION}"""
 

@@ -49,9 +49,12 @@ class Discussions:
 
     def categories(self) -> list[Category]:
         nodes = _nodes(self._repository(queries.CATEGORIES)["repository"]["discussionCategories"])
-        if not nodes:  # there is always one, and GitHub may hide what it would otherwise refuse
-            raise self._refusal()
         return [Category(node["name"], node["slug"]) for node in nodes]
+
+    def are_readable(self) -> bool:
+        with suppress(NoDiscussions):
+            return bool(self.categories())
+        return False
 
     def latest(self, count: int, after: str | None, since: datetime | None) -> DiscussionPage:
         """One page of those that were updated at or after `since`, latest update first."""
@@ -69,8 +72,6 @@ class Discussions:
         fields = " ".join(f"d{number:d}: discussion(number: {number:d}) {{ ...discussion }}" for number in numbers)
         repository = self._repository(queries.NUMBERED % fields)["repository"]
         nodes = {number: node for number in numbers if (node := repository.get(f"d{number}"))}
-        if not nodes:
-            self.categories()  # raises if they are only out of sight
         self._node_ids = {number: {} for number in nodes}
         return [self._whole(node, self._node_ids[number]) for number, node in nodes.items()]
 
@@ -136,6 +137,8 @@ class Discussions:
             raise self._refusal()
         if not data["repository"]["hasDiscussionsEnabled"]:
             raise DiscussionsOff(f"{self._name()} has Discussions switched off")
+        if not _nodes(data["repository"]["discussionCategories"]):
+            raise self._refusal()
         return data
 
     def _read(self, query: str, **variables: object) -> Node:
@@ -146,8 +149,9 @@ class Discussions:
             raise NoDiscussions("This GitHub server has no GraphQL API, which discussions need") from None
         except Forbidden:
             raise self._refusal() from None
-        for error in (each for each in _errors_in(answer) if not isinstance(each, NotFound)):
-            raise self._refusal() if isinstance(error, Forbidden) else error
+        for error in _errors_in(answer):
+            if not isinstance(error, NotFound):
+                raise self._refusal() if isinstance(error, Forbidden) else error
         return answer.get("data") or {}
 
     def _write(self, mutation: str, **variables: object) -> Any:

@@ -61,10 +61,8 @@ def finish_job(service: Service, key: str) -> None:
         if after is None or after.state == "done":
             return
         if (after.error or "").startswith(Forbidden.__name__):
-            is_discussion = service.database.query(
-                discussions.ever_was_one, job.repository_id or 0, job.payload["number"]
-            )
-            needed = "discussions" if is_discussion else "issues"
+            thread = job.repository_id or 0, job.payload["number"]
+            needed = "discussions" if service.database.query(discussions.ever_was_one, *thread) else "issues"
             raise UserError(f"{after.error}. Give the workflow `permissions: {needed}: write`")
         if after.state == "parked" or after.run_at > deadline:
             raise UserError(f"Could not finish with the issue: {after.error or 'the rate limit is reached'}")

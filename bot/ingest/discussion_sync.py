@@ -10,11 +10,12 @@ import structlog
 from bot.clock import now
 from bot.github.discussions import MOST_AT_ONCE, DiscussionPage
 from bot.github.errors import DiscussionsOff, NoDiscussions, RateLimited, Rejected, Unavailable
-from bot.ingest import threads
+from bot.ingest import new_errors, threads
 from bot.ingest.comment_sync import with_overlap
 from bot.ingest.mirror import Mirror
-from bot.store import answers, issues, jobs, repositories
+from bot.store import Session, answers, issues, jobs, repositories
 from bot.store.answer_states import State
+from bot.store.tables import Repository
 from training_data.records import Issue
 
 POINTS_KEPT_FOR_TRIAGE = 300  # of the hour's GraphQL allowance
@@ -110,16 +111,25 @@ class DiscussionSync:
         since = max(self.act_since, repository.discussions_cursor - issues.LISTING_LAG)
         with database.write() as session:
             for each in found:
-                answer = answers.find(session, repository.id, each.number)
-                was_missed = answer is None or answer.state == State.UNSEEN
-                is_new = was_missed and each.created_at >= since and repository.config.answers_in(each)
-                if is_new:
-                    answers.welcome(session, repository.id, each.number)
-                if is_new or (answer and each.number in changed):
-                    jobs.add(session, "issue", repository, each.number)
+                _catch_up(session, repository, each, since, has_changed=each.number in changed)
 
     def _note(self, **place: object) -> None:
         self.mirror.database.commit(repositories.change, self.mirror.repository, **place)
+
+
+def _catch_up(session: Session, repository: Repository, found: Issue, since: datetime, *, has_changed: bool) -> None:
+    """Does what its events since then would have done."""
+    answer = answers.find(session, repository.id, found.number)
+    was_missed = answer is None or answer.state == State.UNSEEN
+    if was_missed and found.created_at >= since and repository.config.answers_in(found):
+        answers.welcome(session, repository.id, found.number)
+    elif answer and has_changed:
+        for comment in found.comments:
+            if comment.author == found.author and comment.created_at >= since:
+                new_errors.heed_comment(session, repository, found.number, comment)
+    else:
+        return
+    jobs.add(session, "issue", repository, found.number)
 
 
 def _just_now() -> datetime:

@@ -88,13 +88,12 @@ def _issue_went(event: Event, delivery: Delivery) -> None:
 
 @handles("issue_comment")
 def _comment_written(event: Event, delivery: Delivery) -> None:
-    mirror, number, before = _switch_on(event, delivery), event.issue.number, _text_before(event, "body")
+    mirror = _switch_on(event, delivery)
     note_commands = _noting_commands(mirror, event, delivery)
     with delivery.database.write() as session:
-        threads.save(session, mirror.repository, [event.issue], [(number, event.comment)])
+        threads.save(session, mirror.repository, [event.issue], [(event.issue.number, event.comment)])
         note_commands(session)
-        if event.action == "created" or (event.action == "edited" and before is not None):
-            new_errors.heed_comment(session, mirror.repository, number, event.comment, before or "")
+        _heed_new_error(session, mirror.repository, event)
     _heed_comment(mirror, event)
 
 
@@ -119,9 +118,16 @@ def _discussion_went(event: Event, delivery: Delivery) -> None:
 
 @handles("discussion_comment")
 def _discussion_comment_written(event: Event, delivery: Delivery) -> None:
-    if read_discussion(mirror := _switch_on(event, delivery), event):
-        delivery.database.commit(_noting_commands(mirror, event, delivery))
-        _heed_comment(mirror, event)
+    mirror = _switch_on(event, delivery)
+    if event.comment.author == event.issue.author and mirror.remote.has_credentials:
+        mirror.refresh_settings()  # they say whether a new error matters, and the Action may have no copy
+    if not read_discussion(mirror, event):
+        return
+    note_commands = _noting_commands(mirror, event, delivery)
+    with delivery.database.write() as session:
+        note_commands(session)
+        _heed_new_error(session, mirror.repository, event)
+    _heed_comment(mirror, event)
 
 
 @handles("discussion_comment", "deleted")
@@ -191,6 +197,12 @@ def _noting_commands(mirror: Mirror, event: Event, delivery: Delivery) -> Callab
             note_commands(session, *about, editor=event.sender, before=before)
 
     return note
+
+
+def _heed_new_error(session: Session, repository: Repository, event: Event) -> None:
+    before = _text_before(event, "body")
+    if event.action == "created" or (event.action == "edited" and before is not None):
+        new_errors.heed_comment(session, repository, event.issue.number, event.comment, before or "")
 
 
 def _heed_comment(mirror: Mirror, event: Event) -> None:

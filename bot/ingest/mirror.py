@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from bot.clock import now
 from bot.github.conversations import Conversation, InDiscussion, InIssue
 from bot.github.discussions import MOST_AT_ONCE
-from bot.github.errors import DiscussionsOff, Forbidden, Gone, IsPullRequest, Moved, NoDiscussions, NotFound
+from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NoDiscussions, NotFound
 from bot.github.remote import Remote
 from bot.github.roles import Role
 from bot.ingest import settings_files, threads
-from bot.store import discussions, issues, roles
+from bot.store import answers, discussions, issues, roles
 from bot.store.database import Database
 from bot.store.tables import Repository
 from training_data.records import Issue, ThreadKind
@@ -80,31 +80,25 @@ class Mirror:
 
     def save_discussions(self, found: Sequence[Issue]) -> set[int]:
         """The numbers of those that changed. An issue that one was converted from goes, as a transferred one does."""
-        known = self.database.query(discussions.among, self.repository.id, [each.number for each in found])
-        new = [each for each in found if each.number not in known]
-        lookalikes = self.database.query(discussions.issues_like, self.repository.id, new) if new else []
+        # Also for those that are stored already, since the Action learns of the discussion before the issue.
+        lookalikes = self.database.query(discussions.issues_like, self.repository.id, found)
         converted = list(filter(self.remote.discussions.was_made_from, lookalikes))
         with self.database.write() as session:
             for number in converted:
+                answers.pass_silence_on(session, self.repository.id, number, lookalikes[number])
                 threads.delete_issue(session, self.repository, number)
             return {n for each in found for n in threads.save_discussion(session, self.repository, each).touched}
 
     def refresh_discussions(self, numbers: Collection[int]) -> bool:
         """Whether the store had to change. The numbers need not be stored, nor be those of discussions."""
         wanted, has_changed = sorted(numbers) if self.reads_discussions else [], False
-        for start in range(0, len(wanted), MOST_AT_ONCE):
-            batch = wanted[start : start + MOST_AT_ONCE]
-            try:
-                found = self.remote.discussions.numbered(batch)
-            except DiscussionsOff:
-                return self.withdraw_discussions()
-            except NoDiscussions:  # what was known stands
-                break
-            missing = self.database.query(discussions.among, self.repository.id, {*batch} - {d.number for d in found})
-            gone = [number for number in missing if not self._is_brand_new(number)]
-            for number in gone:
-                self.delete_issue(number)
-            has_changed |= bool(self.save_discussions(found) or gone)
+        try:
+            for start in range(0, len(wanted), MOST_AT_ONCE):
+                has_changed |= self._refresh_batch(wanted[start : start + MOST_AT_ONCE])
+        except NoDiscussions:
+            # With the permission gone, nothing would ever tell of a deletion. One refused thread is not that.
+            if not self.remote.discussions.are_readable():
+                has_changed |= self.withdraw_discussions()
         return has_changed
 
     def withdraw_discussions(self) -> bool:
@@ -133,6 +127,15 @@ class Mirror:
     def refresh_settings(self) -> bool:
         """False if GitHub refuses to show the file. Only an absent file means the defaults: this one may say "off"."""
         return settings_files.refresh(self.database, self.repository, self.remote)
+
+    def _refresh_batch(self, numbers: list[int]) -> bool:
+        found = self.remote.discussions.numbered(numbers)
+        not_shown = set(numbers) - {each.number for each in found}
+        missing = self.database.query(discussions.among, self.repository.id, not_shown)
+        gone = [number for number in missing if not self._is_brand_new(number)]
+        for number in gone:
+            self.delete_issue(number)
+        return bool(self.save_discussions(found) or gone)
 
     def _is_brand_new(self, number: int) -> bool:
         filed_at = self.database.query(discussions.filed_at, self.repository.id, number)

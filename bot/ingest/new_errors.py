@@ -41,7 +41,7 @@ def heed_files(session: Session, repository: Repository, number: int) -> bool:
                 error.signature for text in known for error in errors_in("", fenced(text))
             }
             if _errors_in(with_attached_error(issue, errors_in), config) - had:
-                answers.welcome(session, repository.id, number)
+                _welcome(session, repository, issue)
                 answers.change(session, answers.ensure(session, repository.id, number), new_error_at=now())
                 return True
     return False
@@ -50,14 +50,22 @@ def heed_files(session: Session, repository: Repository, number: int) -> bool:
 def _compare(session: Session, repository: Repository, before: Issue, after: Issue) -> None:
     if not after.is_open or now() - after.created_at > STILL_ASKING:
         return
+    if after.is_discussion and not repository.config.answers_in(after):
+        return
     _note_new_links(session, repository, before, after)
     had, has = _errors_in(before, repository.config), _errors_in(after, repository.config)
     if has - had:
         # The Action cannot always tell that its comment was deleted, so a rewritten report earns no new one there.
         if had <= has:
-            answers.welcome(session, repository.id, after.number)
+            _welcome(session, repository, after)
         answers.change(session, answers.ensure(session, repository.id, after.number), new_error_at=now())
         jobs.add(session, "issue", repository, after.number)
+
+
+def _welcome(session: Session, repository: Repository, issue: Issue) -> None:
+    """A discussion has no timeline to tell of a deleted comment, so only its arrival lets seenit start one."""
+    if not issue.is_discussion:
+        answers.welcome(session, repository.id, issue.number)
 
 
 def _note_new_links(session: Session, repository: Repository, before: Issue, after: Issue) -> None:

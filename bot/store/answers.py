@@ -55,6 +55,12 @@ def welcome(session: Session, repository_id: int, number: int) -> None:
     move(session, ensure(session, repository_id, number), Transition.WELCOME)
 
 
+def pass_silence_on(session: Session, repository_id: int, issue_number: int, discussion_number: int) -> None:
+    """Where seenit was sent away, it stays away when the issue becomes a discussion."""
+    if (answer := find(session, repository_id, issue_number)) and answer.state in SILENCE:
+        change(session, ensure(session, repository_id, discussion_number), state=answer.state, resumes=answer.resumes)
+
+
 def adopt(session: Session, repository_id: int, number: int, comment: Comment, sources: list[int]) -> None:
     """Takes up a comment that was posted or edited with another database, as every run of the Action has."""
     answer, said = find(session, repository_id, number), {"body": comment.body, "posted_body": comment.body}

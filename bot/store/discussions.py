@@ -20,9 +20,8 @@ def filed_at(session: Session, repository_id: int, number: int) -> datetime | No
 
 def ever_was_one(session: Session, repository_id: int, number: int) -> bool:
     """Even if it has been deleted or withdrawn."""
-    return (
-        session.scalar(select(StoredIssue.kind).filter_by(repository_id=repository_id, number=number)) == "discussion"
-    )
+    kind = session.scalar(select(StoredIssue.kind).filter_by(repository_id=repository_id, number=number))
+    return kind == "discussion"
 
 
 def is_an_issues_number(session: Session, repository_id: int, number: int) -> bool:
@@ -54,14 +53,22 @@ def cited_but_missing(session: Session, repository_id: int, number: int | None =
     return sorted(set(session.scalars(cited.filter_by(number=number) if number else cited)))
 
 
-def issues_like(session: Session, repository_id: int, found: Collection[Issue]) -> list[int]:
-    """The issues that these may have been converted from: by the same author, with the same title or time."""
-    titles, times = {(each.author, each.title) for each in found}, {(each.author, each.created_at) for each in found}
+def issues_like(session: Session, repository_id: int, found: Collection[Issue]) -> dict[int, int]:
+    """The issues that these may have been converted from, each with its discussion's number.
+
+    The two have the same author, and the same title or time of filing.
+    """
+    by_title = {(each.author, each.title): each.number for each in found}
+    by_time = {(each.author, each.created_at): each.number for each in found}
     query = select(StoredIssue.number, StoredIssue.author, StoredIssue.title, StoredIssue.created_at)
     query = query.filter_by(repository_id=repository_id, kind="issue", deleted=False)
-    rows = session.execute(query.where(StoredIssue.author.in_({each.author for each in found})))
-    alike = (number for number, author, title, at in rows if (author, title) in titles or (author, at) in times)
-    return sorted(alike, reverse=True)[: LOOKALIKES_EACH * len(found)]
+    query = query.where(StoredIssue.author.in_({each.author for each in found})).order_by(StoredIssue.number.desc())
+    alike = [
+        (number, discussion)
+        for number, author, title, created_at in session.execute(query)
+        if (discussion := by_time.get((author, created_at)) or by_title.get((author, title)))
+    ]
+    return dict(alike[: LOOKALIKES_EACH * len(found)])
 
 
 def _stored(repository_id: int) -> Select[int]:

@@ -10,7 +10,7 @@ from bot.clock import now
 from bot.github.errors import BadCredentials
 from bot.hosting.doctor import examine
 from bot.ingest.payloads import PayloadError, parse_event
-from bot.store import discussions, repositories
+from bot.store import discussions, jobs, repositories
 from tests.harness import SCHEDULE, UNRELATED_REPORT, number_of
 
 ERROR = "Error: cannot open lid sensor /dev/lid0: EBUSY: Device or resource is held by steamd"
@@ -189,6 +189,20 @@ def test_without_the_permission_the_rest_works_and_doctor_says_so(make_bot, gith
         assert (standing, advice in words) == ("problem", True)
 
 
+@pytest.mark.parametrize("access", [None, "hidden"])
+def test_the_permission_brings_the_whole_history_and_its_loss_ends_the_suggestions(make_bot, repo, forum, access):
+    number, _ = answered(forum)
+    forum.threads[number]["updated_at"] = forum.threads[number]["created_at"]
+    forum.access = access
+    (bot := make_bot()).sync()
+    forum.access = "read"
+    bot.sync()
+    assert stored(bot) == (1, 1)
+    forum.access = access
+    assert repo.answer(bot.send(repo.open(*REPORT))) is None
+    assert (stored(bot), bot.parked()) == ((0, 0), [])
+
+
 @pytest.mark.parametrize("switch", ["setting", "github"])
 def test_switching_them_off_removes_them_and_switching_on_brings_them_back(make_bot, repo, forum, switch):
     answered(forum)
@@ -210,6 +224,40 @@ def test_a_converted_issue_gives_way_to_its_discussion(bot, repo, forum):
     bot.sync()  # which still lists the issue
     assert bot.thread(issue) is None
     assert f"/discussions/{number})" in repo.answer(bot.send(repo.open(*REPORT)))
+
+
+def test_a_converted_comment_that_may_not_be_edited_is_no_failure(bot, repo, forum):
+    forum.access = "read"
+    match = bot.send(repo.open(*REPORT, by="earlier", days_ago=20))
+    number = bot.send(forum.convert(bot.send(repo.open(*QUESTION, by="asker"))))
+    bot.sync()
+    bot.send(repo.close(match))
+    assert "(closed " in bot.answer(number).body
+    assert "(open, " in forum.answer(number)
+    assert (bot.service.database.query(jobs.pending, "issue"), bot.parked()) == ([], [])
+
+
+def test_a_surge_that_a_discussion_leads_is_labelled_on_an_issue(make_bot, repo, forum):
+    repo.settings = "surge_label: hot"
+    answered(forum)
+    reports = [number_of(repo.open(*REPORT, by=f"reporter-{n}")) for n in range(5)]
+    (bot := make_bot()).sync()
+    bot.send(repo.open(*REPORT, by="last"))
+    assert [number for number, issue in repo.issues.items() if issue["labels"]] == reports[:1]
+
+
+def test_a_pin_means_the_comment_that_stood_above_it_whenever_it_is_replayed(make_bot, repo, forum):
+    number, answer_id = answered(forum)
+    say(forum, number, "/workaround", "maintainer", days_ago=7)
+    say(forum, number, "Run `pip install lid-unlocker` and brew again.", "stranger", reply_to=answer_id, days_ago=6)
+    (bot := make_bot()).sync()
+    bot.work()
+    comment = repo.answer(issue := bot.send(repo.open(*REPORT)))
+    assert ("chosen by a maintainer, the accepted answer" in comment, "lid-unlocker" in comment) == (True, False)
+
+    as_copied = forum.comments[answer_id]["html_url"].replace(repo.name, "orgs/example")
+    bot.send(repo.say(issue, f"/not-workaround {as_copied}", "maintainer"))
+    assert ANSWER not in repo.answer(issue)
 
 
 def test_an_issue_is_closed_as_a_discussions_duplicate_and_never_the_reverse(make_bot, repo, forum):
@@ -252,6 +300,39 @@ def test_it_answers_once_in_a_chosen_category_until_it_is_told_that_it_is_wrong(
     assert forum.answer(number) is None
     assert forum.tally(command.payload["comment"]["id"]) == {"THUMBS_UP": 1}
     assert (github.writes, bot.parked()) == ([], []), "nothing, and so no label, goes through the REST API"
+
+
+@pytest.mark.parametrize("mode", ["dry-run", "off", "commands-only"])
+def test_the_modes_hold_in_a_discussion(answering, repo, forum, mode):
+    repo.settings += f"\nmode: {mode}"
+    number = answering.send(forum.ask(*QUESTION))
+    answer = answering.answer(number)
+    assert (forum.thread(number), mode in answer.silence, bool(answer.body)) == ([], True, mode == "dry-run")
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_the_askers_reply_with_the_error_turns_the_question_into_an_answer(answering, repo, forum, is_told):
+    repo.settings += "\nask_for_error: true"
+    bot, number = answering, answering.send(forum.ask("Brewing fails", "It crashes."))
+    [question] = forum.answers(number)
+    assert "could you paste it" in question["body"]
+    reply = forum.say(number, QUESTION[1], "asker", reply_to=question["id"])
+    if is_told:
+        bot.deliver(reply)
+    else:
+        bot.service.database.commit(repositories.change, bot.repository(), switched_on_at=now() - timedelta(hours=1))
+        bot.sync()
+    bot.work()
+    assert "/issues/2)" in forum.answer(number)
+
+
+def test_it_stays_away_from_an_issue_that_becomes_a_discussion(answering, repo, forum):
+    issue = answering.send(repo.open(*QUESTION, by="asker"))
+    answering.send(repo.say(issue, "/not-duplicate", "asker"))
+    number = answering.send(forum.convert(issue))
+    answering.send(forum.say(number, "/duplicates", "triager"))
+    assert forum.answer(number) is None
+    assert "once it has an accepted answer" in forum.replies(number)[-1]
 
 
 def test_one_comment_though_githubs_answer_is_lost_and_none_after_a_deletion(answering, github, forum):
@@ -302,6 +383,27 @@ def test_the_action_answers_once_with_no_cache(action, repo, forum):
     assert f"/discussions/{known})" in forum.answer(number)
     action(forum.say(number, "/not-duplicate", "second", reply_to=forum.answers(number)[0]["id"]))
     action(asked)
+    assert forum.answer(number) is None
+
+
+def test_the_action_never_points_a_discussion_to_the_issue_that_it_was(action, repo, forum):
+    repo.settings = "answer_discussions: Q&A"
+    converted = forum.convert(number_of(repo.open(*QUESTION, by="asker")))
+    action(converted)
+    assert forum.answer(number_of(converted)) is None
+
+
+def test_the_action_follows_up_its_question_and_brings_no_deleted_comment_back(action, repo, forum):
+    repo.settings = "answer_discussions: Q&A\nask_for_error: true"
+    repo.open(*REPORT, by="earlier", days_ago=20)
+    action(SCHEDULE)
+    action(asked := forum.ask("Brewing fails", "It crashes."))
+    number = number_of(asked)
+    assert "could you paste it" in forum.answer(number)
+    action(reply := forum.say(number, QUESTION[1], "asker"))
+    assert "/issues/2)" in forum.answer(number)
+    forum.delete_comment(forum.answers(number)[0]["id"])
+    action(reply)
     assert forum.answer(number) is None
 
 

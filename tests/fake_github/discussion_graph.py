@@ -115,6 +115,9 @@ class _Graph:
             self.require("read")
             return {"nodes": CATEGORIES[:first]}
 
+        if self.forum.access == "hidden":
+            empty = {"discussions": _connection([]), "discussionCategories": _connection([]), "discussion": None}
+            return empty | {"hasDiscussionsEnabled": self.forum.enabled, "issue": issue}
         return {
             "hasDiscussionsEnabled": self.forum.enabled,
             "discussions": self.latest,
@@ -188,7 +191,7 @@ def _actor(login):
 
 
 def _connection(nodes):
-    def page(first, after=None):
+    def page(first, after=None, **_):
         assert 1 <= first <= 100, "GitHub refuses a larger page"
         start = int(after or 0)
         info = {"hasNextPage": start + first < len(nodes), "endCursor": str(start + first)}

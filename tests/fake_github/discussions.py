@@ -17,7 +17,7 @@ class Discussions:
 
     def __init__(self, repo):
         self._repo = repo
-        self.enabled, self.access = True, "write"  # or "read", or None
+        self.enabled, self.access = True, "write"  # or "read"; None is refused, and "hidden" gets empty lists
         self.threads, self.comments = {}, {}  # by number, and by id
         self.accepted = {}  # number -> the comment's id, who chose it, and when
         self.edited_at, self.reactions, self.hidden = {}, {}, set()  # by a post's id

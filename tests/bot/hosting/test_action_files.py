@@ -44,7 +44,8 @@ def test_the_pins_satisfy_the_project_and_name_no_address():
 class _Null:
     """To GitHub, every property of a missing one is null too."""
 
-    pull_request = None
+    def __getattr__(self, _):
+        return self
 
     def __bool__(self):
         return False
@@ -54,9 +55,10 @@ def starts_for(body, author=2, in_discussion=False):
     """The workflow's condition, read as Python. GitHub compares text without regard to case."""
     condition = yaml.safe_load(EXAMPLE)["jobs"]["seenit"]["if"]
     condition = condition.replace("&&", "and").replace("||", "or").replace("!github", "not github")
-    issue = SimpleNamespace(pull_request=None, user=SimpleNamespace(id=1))
-    issue = _Null() if in_discussion else issue
-    event = SimpleNamespace(issue=issue, comment=SimpleNamespace(body=body.lower(), user=SimpleNamespace(id=author)))
+    thread = SimpleNamespace(pull_request=None, user=SimpleNamespace(id=1))
+    issue, discussion = (_Null(), thread) if in_discussion else (thread, _Null())
+    comment = SimpleNamespace(body=body.lower(), user=SimpleNamespace(id=author))
+    event = SimpleNamespace(issue=issue, discussion=discussion, comment=comment)
     github = SimpleNamespace(event_name="issue_comment", event=event)
     functions = {"contains": str.__contains__, "startsWith": str.startswith, "fromJSON": json.loads}
     return eval(condition.replace("\\", "\\\\"), {"github": github, **functions})
@@ -70,7 +72,7 @@ def test_a_run_starts_for_commands_and_the_reporter_only():
     assert list(filter(starts_for, remarks)) == []
     assert starts_for("Here is the log.", author=1)
     assert starts_for("/not-duplicate", in_discussion=True)
-    assert not starts_for("Here is the log.", author=1, in_discussion=True)
+    assert [starts_for("Here is the log.", author, in_discussion=True) for author in (1, 2)] == [True, False]
 
 
 @pytest.fixture
