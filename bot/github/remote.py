@@ -1,5 +1,6 @@
 """One repository on GitHub, in seenit's own records."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -173,7 +174,8 @@ class Remote:
             return None
         if isinstance(file, list) or file.encoding != "base64":
             raise Forbidden(f"GitHub won't send {SETTINGS_PATH}: it must be a plain file under 1 MB")
-        return file.decoded_content.decode(errors="replace")
+        data = file.decoded_content
+        return data.decode(json.detect_encoding(data), errors="replace")  # PowerShell saves UTF-16
 
     def shared_settings_file(self) -> str | None:
         """From the owner's .github repository. Its words reach comments, so a private one serves no public one."""

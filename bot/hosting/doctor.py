@@ -226,6 +226,9 @@ def _shared_settings(service: Service, repository: Repository) -> Iterator[Findi
         if (text := service.mirror(repository).remote.shared_settings_file()) is not None:
             parse_config(text)
             yield "settings", "ok", f"{name} starts from the settings in {shared}"
+        elif name.casefold() != shared.casefold():
+            unless = "If that repository is private, seenit needs access to it, and it serves only private ones"
+            yield "settings", "ok", f"{name} gets no shared settings from {SETTINGS_PATH} in {shared}. {unless}."
     except ConfigError as error:
         yield "settings", "problem", f"{shared}: {SETTINGS_PATH}: {error}. `seenit config check` tests a file."
     except GitHubError as error:

@@ -41,7 +41,7 @@ def _piece(text: str, key: str | None) -> Iterator[str]:
 
 
 def _lines_of(value: object, key: str) -> Iterator[str]:
-    if isinstance(value, str) and " " in value:
+    if isinstance(value, str) and len(value.split(maxsplit=1)) > 1:
         yield f"ERROR {value}" if _NAMES_AN_ERROR.search(key) else value
     elif isinstance(value, list):
         for each in value:

@@ -152,7 +152,8 @@ def contents(path):
         abort(403, "Resource not accessible by integration")
     if g.repo.settings is None or path != ".github/seenit.yml":
         abort(404)
-    return {"type": "file", "encoding": "base64", "content": base64.encodebytes(g.repo.settings.encode()).decode()}
+    data = g.repo.settings if isinstance(g.repo.settings, bytes) else g.repo.settings.encode()
+    return {"type": "file", "encoding": "base64", "content": base64.encodebytes(data).decode()}
 
 
 @api.get(f"{R}/collaborators/<login>/permission")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.answering.asking import QUESTION
+from bot.ingest.attachments import Budget, read_earlier
 from bot.store import attachments, jobs
 from tests.bot.ingest.test_unpacking import zipped
 from tests.harness import SCHEDULE, UNRELATED_REPORT, WATCHER_ERROR, number_of
@@ -69,6 +70,18 @@ def test_earlier_files_are_read_in_the_background_and_only_masked_errors_are_kep
     bot.send(repo.open("Help", github.files.attach("new.log", log_ending(WATCHER_ERROR))))
     assert (bot.thread(earlier).attached, len(github.files.requests)) == (None, 2)
     assert "old.log.gz" not in (repo.answer(number) or "")
+
+
+def test_the_background_keeps_to_its_budget_newest_first_and_starts_no_comment(make_bot, repo, github):
+    links = (github.files.attach("app.log", log_ending(PANIC)) for _ in range(3))
+    numbers = [number_of(repo.open("It stops", link, days_ago=30 - at)) for at, link in enumerate(links)]
+    (bot := make_bot()).sync()
+    mirror = bot.service.mirror(bot.repository())
+    assert read_earlier(mirror, Budget(files=2, seconds=0)) == 0
+    assert read_earlier(mirror, Budget(files=2, seconds=60)) == 2
+    assert [bool(bot.thread(number).attached) for number in numbers] == [False, True, True]
+    read_in_the_background(bot)
+    assert (tally(bot), github.writes) == ((3, 0, {}), [])
 
 
 def test_only_the_reporters_own_later_link_counts_and_it_goes_with_its_comment(bot, repo, github):

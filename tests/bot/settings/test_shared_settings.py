@@ -47,9 +47,18 @@ def test_the_action_reads_it(action, repo, shared):
 
 
 @pytest.mark.parametrize("is_private", [True, False])
-def test_a_private_one_serves_only_private_repositories(shared, bot, repo, is_private):
+def test_a_private_one_serves_only_private_repositories(shared, bot, repo, seenit, is_private):
     shared.private, repo.private = True, is_private
     assert ("Seen in our projects" in repo.answer(bot.send(repo.open(*WATCHER_REPORT)))) == is_private
+    assert ("it serves only private ones" in " ".join(seenit("doctor").output.split())) != is_private
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_that_config_check_passes_is_used(shared, bot, repo, seenit, tmp_path, encoding):
+    shared.settings = "opening: Déjà vu\r\nlabel: maybe\r\n".encode(encoding)
+    (tmp_path / "seenit.yml").write_bytes(shared.settings)
+    seenit("config", "check", tmp_path / "seenit.yml")
+    assert repo.answer(bot.send(repo.open(*WATCHER_REPORT))).splitlines()[1] == "Déjà vu"
 
 
 def test_a_renamed_one_no_longer_counts(shared, bot, repo):
