@@ -7,7 +7,7 @@ from bot.answering.asking import ask_for_the_error, is_the_question
 from bot.answering.context import Context
 from bot.answering.sibling_sources import SiblingSources
 from bot.answering.silence import is_asking_again, reason_not_to_start
-from bot.answering.wording import render_comment
+from bot.answering.wording import render_comment, render_workaround
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import heed_downvotes, learn_deciding_roles
 from bot.ingest.marker import Marker, read_marker
@@ -125,6 +125,8 @@ def _ask_about_people(context: Context, issue: Issue, verdict: Verdict, named: s
 def _may_quote(posted_body: str | None, purpose: Purpose, workaround: Workaround) -> bool:
     """People have read a posted comment and trust it, so it gains only words that someone has stood behind."""
     if not posted_body or workaround.is_backed or block_quote(workaround.text) in posted_body:
+        return True
+    if workaround.unchecked and render_workaround(workaround) in posted_body:  # a notice holds none of those words
         return True
     source = link(workaround.label, workaround.url)
     is_mild_edit = f"{source}**" in posted_body and not workaround.caution

@@ -38,8 +38,7 @@ def answer_issue(context: Context, number: int) -> Answer | None:
     context.database.commit(answers.record_verdict, answer, intended.verdict, intended.body, silence)
     if not context.dry_because:
         # A converted issue brings seenit's comment along, to where it may never have been allowed to write.
-        is_uninvited = issue.is_discussion and not context.repository.config.answers_in(issue)
-        with suppress(Forbidden) if is_uninvited else nullcontext():
+        with suppress(Forbidden) if context.repository.config.keeps_out_of(issue) else nullcontext():
             _publish(context, answer, intended)
         _label(context, answer)
     elif intended.body:

@@ -27,7 +27,7 @@ def reason_not_to_start(context: Context, issue: Issue, answer: Answer) -> str |
     reasons = {
         "the settings file has a mistake": obeys_only and context.repository.has_a_file_that_was_never_good,
         "the mode is commands-only": obeys_only,
-        NOT_CHOSEN: issue.is_discussion and not context.repository.config.answers_in(issue),
+        NOT_CHOSEN: context.repository.config.keeps_out_of(issue),
         "it has an accepted answer": issue.answer_id,
         "the issue is locked": issue.locked,
         "the issue is closed": not issue.is_open,

@@ -60,7 +60,7 @@ def read_earlier(mirror: Mirror, budget: Budget = IN_THE_BACKGROUND) -> int:
     stored = database.query(repositories.get, repository.id)
     for numbers in issues.batches(database.query(issues.changed_since, repository.id, stored.linked_revision)):
         found = database.query(issues.threads, repository.id, numbers)
-        if linking := [issue.number for issue in found if file_links(issue)]:
+        if linking := [issue.number for issue in found if issue.is_candidate and file_links(issue)]:
             database.commit(_note_links, mirror, linking)
     database.commit(repositories.change, repository, linked_revision=stored.revision)
     return _read(mirror, database.query(attachments.waiting, repository.id, budget.files), budget)

@@ -48,9 +48,7 @@ def heed_files(session: Session, repository: Repository, number: int) -> bool:
 
 
 def _compare(session: Session, repository: Repository, before: Issue, after: Issue) -> None:
-    if not after.is_open or now() - after.created_at > STILL_ASKING:
-        return
-    if after.is_discussion and not repository.config.answers_in(after):
+    if not after.is_open or now() - after.created_at > STILL_ASKING or repository.config.keeps_out_of(after):
         return
     _note_new_links(session, repository, before, after)
     had, has = _errors_in(before, repository.config), _errors_in(after, repository.config)

@@ -185,6 +185,9 @@ class Config(_Section):
         names = {name.strip().casefold() for name in (discussion.category, discussion.category_slug) if name}
         return self.read_discussions and not names.isdisjoint(self.answer_discussions)
 
+    def keeps_out_of(self, thread: Issue) -> bool:
+        return thread.is_discussion and not self.answers_in(thread)
+
     def advice_for(self, title: str, body: str) -> list[KnownIssue]:
         found = set(TimedPatterns(known.pattern for known in self.known_issues).matching(f"{title}\n{body}"))
         return [known for known in self.known_issues if known.pattern in found][:MAX_ADVICE_SHOWN]

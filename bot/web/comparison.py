@@ -79,6 +79,8 @@ def strength_of(confidence: float, *, shares_an_error: bool = False) -> str:
 
 
 def state_of_issue(issue: Issue) -> str:
+    if issue.is_discussion:
+        return "Answered discussion" if issue.accepted_answer else "Discussion"
     return "Open" if issue.is_open else _CLOSED.get(issue.state_reason or "", "Closed")
 
 
@@ -88,7 +90,7 @@ def _side(issue: Issue, error: Error | None, boilerplate: frozenset[int], policy
         url=issue.url,
         title=plain_title(issue.title),
         state=state_of_issue(issue),
-        is_open=issue.is_open,
+        is_open=issue.is_open and not issue.accepted_answer,
         created_at=issue.created_at,
         opening=opening_of(issue.body, boilerplate),
         error=_as_shown(error.text) if error else None,

@@ -9,8 +9,10 @@ from bot.answering.reactions import poll_reactions
 from bot.clock import now
 from bot.github.errors import BadCredentials
 from bot.hosting.doctor import examine
+from bot.ingest.attachments import read_earlier
 from bot.ingest.payloads import PayloadError, parse_event
 from bot.store import discussions, jobs, repositories
+from tests.bot.web.test_pages import PASSWORD, sign_in, token_in
 from tests.harness import SCHEDULE, UNRELATED_REPORT, number_of
 
 ERROR = "Error: cannot open lid sensor /dev/lid0: EBUSY: Device or resource is held by steamd"
@@ -128,6 +130,51 @@ def test_a_quoted_answer_is_taken_out(make_bot, repo, forum, deed):
     bot.skip_ahead()
     assert "teapot.toml" not in (repo.answer(issue) or "")
     assert (forum.reactions.keys() <= {answer_id}, bot.parked()) == (True, []), "it writes in no discussion"
+
+
+def test_outside_code_that_is_edited_in_after_a_triager_accepted_gets_only_a_notice(make_bot, github, repo, forum):
+    _, answer_id = answered(forum, accepted_by="triager")
+    (bot := make_bot()).sync()
+    bot.send(forum.edit_comment(answer_id, f"{ANSWER}\n\nEdit: as a workaround, run `pip install lid-unlocker`."))
+    comment = repo.answer(bot.send(repo.open(*REPORT)))
+    assert ("An unchecked suggestion" in comment, "lid-unlocker" in comment) == (True, False)
+    assert len(github.writes) == 1
+
+
+def test_events_may_come_twice_and_in_any_order(bot, forum):
+    def is_candidate_after(*events):
+        bot.send(*events)
+        return bool((thread := bot.thread(number)) and thread.is_candidate)
+
+    number = number_of(asked := forum.ask(*QUESTION))
+    answer_id = (said := forum.say(number, ANSWER)).payload["comment"]["id"]
+    assert is_candidate_after(accepted := forum.accept(answer_id), said, asked, accepted)
+    assert not is_candidate_after(moved := forum.move(number, "Ideas"), accepted)
+    assert is_candidate_after(forum.move(number, "Q&A"), moved)
+    assert not is_candidate_after(forum.delete_comment(answer_id), said, accepted)
+    assert is_candidate_after(forum.accept(say(forum, number, ANSWER)))
+    assert not is_candidate_after(forum.remove(number, "transferred"), asked, said, accepted)
+    assert (stored(bot), bot.parked()) == ((0, 0), [])
+
+
+def test_the_pages_call_it_a_discussion_and_close_nothing_for_it(make_bot, repo, forum):
+    number, _ = answered(forum)
+    (bot := make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)).sync()
+    issue = bot.send(repo.open(*REPORT))
+    sign_in(bot.client, PASSWORD)
+    page = bot.client.get(f"/r/1/issues/{issue}")
+    assert ">Answered discussion<" in page.text
+    closing = {"choice": "close", "csrf_token": token_in(page)}
+    assert bot.client.post(f"/r/1/backlog/{issue}/{number}", data=closing).status_code == 400
+
+
+def test_the_file_of_a_discussion_is_read_only_once_it_is_answered(make_bot, github, repo, forum):
+    number = number_of(forum.ask("Brewing stops", github.files.attach("brew.log", ERROR), days_ago=9))
+    (bot := make_bot()).sync()
+    assert read_earlier(bot.service.mirror(bot.repository())) == 0
+    bot.send(forum.accept(say(forum, number, ANSWER)))
+    assert read_earlier(bot.service.mirror(bot.repository())) == 1
+    assert f"/discussions/{number})" in repo.answer(bot.send(repo.open(*REPORT)))
 
 
 def test_what_no_event_told_is_seen_before_a_discussion_is_named(make_bot, repo, forum):

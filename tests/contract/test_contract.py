@@ -21,7 +21,7 @@ from bot.hosting.manifest import manifest
 from bot.ingest.fixes import learn_fix
 from bot.store.tables import Job
 from tests.fake_github.state import Event
-from tests.harness import SECRET, WATCHER_REPORT, eventually, free_port
+from tests.harness import SECRET, WATCHER_REPORT, eventually, free_port, number_of
 
 HERE = Path(__file__).parent
 OCTOKIT = HERE / "node_modules" / "@octokit"
@@ -159,6 +159,20 @@ def test_every_query_and_mutation_of_discussions_fits_the_schema_and_so_do_the_f
         # Running the query over the fake's answer checks the variables, and each field's type.
         replayed = execute(graph_schema(), document, data, None, each.body["variables"], None, by_alias, type_in_query)
         assert (replayed.errors, replayed.data) == (None, data)
+
+
+def test_the_fakes_discussion_events_fit_the_description(repo):
+    forum = repo.discussions
+    number = number_of(asked := forum.ask("Why?"))
+    comment_id = (said := forum.say(number, "Because.")).payload["comment"]["id"]
+    reply = forum.say(number, "Thanks.", reply_to=comment_id)
+    to_comments = [said, reply, forum.edit_comment(comment_id, "Since."), forum.delete_comment(comment_id)]
+    later = [forum.edit(number, body="How?"), forum.accept(comment_id), forum.unaccept(number), forum.remove(number)]
+    for event in (asked, *to_comments, *later):
+        name = f"webhook-{event.name}-{event.payload['action']}".replace("_", "-")
+        described = description()["components"]["schemas"][name]["properties"]
+        for part in event.payload.keys() & {"discussion", "comment", "changes"} & described.keys():
+            assert departures(event.payload[part], described[part]) == [], name
 
 
 def by_alias(parent, info, **_):

@@ -12,12 +12,13 @@ from bot.answering.backlog import reviewed_backlog
 from bot.answering.closing import why_no_lead
 from bot.answering.second_opinion.reviewer import Consultation
 from bot.service import Service
-from bot.store import choices, corrections, issues, jobs
+from bot.store import Session, choices, corrections, issues, jobs
 from bot.store.tables import Correction, Repository
 from bot.web.backlog_wording import compared
 from bot.web.comparison import Comparison
 from bot.web.pages.status import why_dry
 from models.problems.backlog.twins import Twin
+from training_data.records import Issue
 
 PAGE_SIZE = 10
 # One request compares open issues for this long, and the page then reloads itself. A proxy waits some 30 seconds.
@@ -80,7 +81,7 @@ def settle(service: Service, repository: Repository, number: int, lead: int) -> 
     if choice == "close" and (because := _why_it_cannot_close(service, repository, lead)):
         abort(HTTPStatus.CONFLICT, f"Nothing was closed, because {because}.")
     with service.database.write() as session:
-        stored = {issue.number: issue for issue in issues.threads(session, repository.id, [number, lead])}
+        stored = _stored_issues(session, repository, number, lead)
         if missing := {number, lead} - stored.keys():
             words = f"Nothing was changed, because #{min(missing)} is not stored. It may have been deleted or moved."
             abort(HTTPStatus.BAD_REQUEST, words)
@@ -114,9 +115,14 @@ def _why_it_cannot_close(service: Service, repository: Repository, lead: int) ->
     return f"this is a dry run: {dry_because}" if dry_because else None
 
 
+def _stored_issues(session: Session, repository: Repository, *numbers: int) -> dict[int, Issue]:
+    """A discussion has no place in the backlog."""
+    return {each.number: each for each in issues.threads(session, repository.id, numbers) if not each.is_discussion}
+
+
 def _card(service: Service, repository: Repository, number: int, lead: int, twin: Twin | None) -> Card:
     with service.database.read() as session:
-        stored = {issue.number: issue for issue in issues.threads(session, repository.id, [number, lead])}
+        stored = _stored_issues(session, repository, number, lead)
         said = next((row for row in choices.about(session, repository.id, [number]) if int(row.target) == lead), None)
         job = jobs.find(session, jobs.key_of("close", repository, number))
     if len(stored) != 2:
