@@ -70,7 +70,7 @@ def checked_draft(context: Context, issue: Issue, answer: Answer) -> Draft:
     seen_issues: set[int] = set()
     seen_threads: set[int] = set()
     seen_votes: set[str] = set()
-    siblings, current = SiblingSources(context, answer), draft(context, issue, answer)
+    siblings, current = SiblingSources(context, issue, answer), draft(context, issue, answer)
     while current.body and current.body != answer.posted_body:
         quoted = {workaround.number for workaround in current.verdict.workarounds}
         named = quoted | {match.number for match in current.verdict.listed}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from bot.ingest.marker import Marker, without_marker
@@ -45,6 +46,13 @@ def render_comment(issue: Issue, verdict: Verdict, config: Config) -> str | None
     parts += map(render_workaround, verdict.quoted)
     parts.append(FOOTER if config.footer is None else config.footer)
     return f"{marker}\n" + "\n\n".join(filter(None, parts))
+
+
+def lines_from(sibling: str, verdict: Verdict) -> list[str]:
+    """Those of the comment that show a sibling's matches and quotes."""
+    theirs = tuple(match for match in verdict.shown if match.repository == sibling)
+    quotes = (render_workaround(each) for each in verdict.sibling_workarounds if each.repository == sibling)
+    return "\n".join([*_matches(replace(verdict, matches=(), sibling_matches=theirs)), *quotes]).splitlines()
 
 
 def known_issues_in(issue: Issue, config: Config) -> list[KnownIssue]:

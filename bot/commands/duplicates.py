@@ -8,7 +8,7 @@ from functools import partial
 from bot.answering.context import Context
 from bot.answering.posting import answer_issue, look_for_comment
 from bot.commands.registry import Call, Refusal, command
-from bot.commands.sibling_marks import argument_of, claimed_elsewhere, closed_for, mark_across
+from bot.commands.sibling_marks import argument_of, claimed_elsewhere, closed_for, leads_back, mark_across
 from bot.commands.sibling_targets import Target, at_home, label
 from bot.commands.targets import is_bare
 from bot.github.errors import Forbidden, Gone, IsPullRequest, Moved, NotFound
@@ -40,7 +40,7 @@ def duplicate(context: Context, call: Call) -> None:
         mark_across(context, call, number, by_reporter=_is_only_the_reporter(context, call))
         return
     original = context.knowledge.thread(number) if given.quiet else _fetch(context, number, issue.number)
-    if _leads_back(context, call, number):
+    if leads_back(context, issue.number, number):
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
     closes, by_reporter = issue.is_open and call.may_write, _is_only_the_reporter(context, call)
     with context.database.write() as session:
@@ -194,13 +194,6 @@ def _fetch(context: Context, number: int, own_number: int) -> Issue | None:
 def _as_discussion(context: Context, number: int) -> Issue | None:
     context.mirror.refresh_discussions([number])
     return context.knowledge.thread(number) if context.mirror.is_discussion(number) else None
-
-
-def _leads_back(context: Context, call: Call, start: int) -> bool:
-    marks, reached = context.knowledge.marks(), {start}
-    while further := {original for marked, original in marks if marked in reached} - reached:
-        reached |= further
-    return call.issue.number in reached
 
 
 COMMANDS = (duplicate, not_duplicate, similar)

@@ -1,10 +1,13 @@
 """What /duplicate and /not-duplicate do with a sibling's issue. Nothing takes a reply back, so none tells of one."""
 
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 
 from bot.answering.context import Context
 from bot.commands.registry import Call, Refusal
-from bot.commands.sibling_targets import Argument
+from bot.commands.sibling_targets import Argument, Target
 from bot.github.errors import Forbidden, Gone, IsPullRequest, IssuesOff, Moved, NotFound, Rejected
 from bot.ingest.marker import Marker
 from bot.store import corrections, sibling_corrections
@@ -23,10 +26,7 @@ def mark_across(context: Context, call: Call, target: Reference, *, by_reporter:
     if (sibling := context.siblings.named(target.repository)) is None:
         raise Refusal("Nothing was closed, since seenit may not search that repository. `seenit doctor` says why.")
     original = None if given.quiet else _fetch(context, sibling, target.number)
-    theirs = context.triager.tracker(sibling)
-    if (thread := theirs.threads(target.number)) and issue.number in originals_in(
-        context.triager.home(), theirs, thread
-    ):
+    if leads_back(context, issue.number, target):
         raise Refusal("That issue is already marked as a duplicate of this one. Use `/not-duplicate` there first.")
     closes = issue.is_open and call.may_write
     with context.database.write() as session:
@@ -40,6 +40,32 @@ def mark_across(context: Context, call: Call, target: Reference, *, by_reporter:
         except (Rejected, Forbidden, NotFound):  # GitHub may not let these credentials name an issue over there
             context.remote.close_as_duplicate(issue.number, None)
         context.mirror.refresh_issue(issue.number)
+
+
+def leads_back(context: Context, number: int, start: Target) -> bool:
+    """Whether marks lead from `start` to that issue of this repository, through any of those that are searched."""
+    home, searcher = context.repository, context.triager
+    trackers = {home.name_key: searcher.home()}
+    knowledge = {home.name_key: context.knowledge}
+    for each in context.siblings.searched():
+        trackers[each.repository.name_key] = searcher.tracker(each)
+        knowledge[each.repository.name_key] = replace(context.knowledge, repository=each.repository)
+    marks_in = cache(lambda name: knowledge[name].marks())
+
+    def originals_of(issue: Reference) -> Iterator[Reference]:
+        name = issue.repository
+        yield from (Reference(name, original) for marked, original in marks_in(name) if marked == issue.number)
+        for other in trackers.keys() - {name}:
+            thread = trackers[name].threads(issue.number)
+            found = originals_in(trackers[other], trackers[name], thread) if thread else {}
+            yield from (Reference(other, original) for original in found)
+
+    reached = newest = {Reference(home.name_key, start) if isinstance(start, int) else start}
+    while (
+        newest := {each for issue in newest if issue.repository in trackers for each in originals_of(issue)} - reached
+    ):
+        reached = reached | newest
+    return Reference(home.name_key, number) in reached
 
 
 def claimed_elsewhere(context: Context, issue: Issue, posted: Marker | None) -> dict[Reference, int | None]:
@@ -71,11 +97,12 @@ def _renamed(issue: Reference, names: dict[str, str]) -> Reference:
 
 def _fetch(context: Context, sibling: Sibling, number: int) -> Issue:
     mirror = context.siblings.mirror(sibling.repository)
+    with context.siblings.reading(sibling.repository):
+        if not mirror.is_discussion(number):
+            with suppress(IsPullRequest, Forbidden, NotFound, Gone, Moved, IssuesOff):
+                mirror.save([original := mirror.remote.issue(number)])
+                return original
+        mirror.refresh_discussions([number])
     if mirror.is_discussion(number) and (discussion := context.triager.tracker(sibling).threads(number)):
         return discussion
-    try:
-        original = mirror.remote.issue(number)
-    except (IsPullRequest, Forbidden, NotFound, Gone, Moved, IssuesOff):
-        raise Refusal("Nothing was closed, since that is no issue that seenit can read. Check the number.") from None
-    mirror.save([original])
-    return original
+    raise Refusal("Nothing was closed, since that is a pull request, or no issue that seenit can read.")

@@ -20,6 +20,12 @@ class Patience:
         self.failures: list[str] = []  # of the steps that the run went on without
         self._pauses_left = MOST_PAUSES
 
+    def apart(self, pauses: int) -> "Patience":
+        """For steps that must not use up the others' pauses. Their failures are noted here too."""
+        other = Patience()
+        other.failures, other._pauses_left = self.failures, pauses
+        return other
+
     def insist(self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         for pause in PAUSES:
             try:

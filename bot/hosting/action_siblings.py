@@ -1,13 +1,15 @@
 """What a run of the Action does for the repositories in `also_search`. Their copies are in its own cache."""
 
 from bot.hosting.action_budget import Budget
-from bot.hosting.action_patience import Patience
+from bot.hosting.action_patience import MOST_PAUSES, Patience
 from bot.hosting.action_reading import DISCUSSION_PAGES_FOR_AN_EVENT, look_for_deletions
 from bot.ingest.mirror import Mirror
 from bot.ingest.sibling_sync import copy_issues, copy_newest, discussions_of, without_webhooks
 from bot.ingest.siblings import Siblings
 from bot.store import action_caches
 from bot.work.sibling_jobs import check_and_retract, reread_sources
+
+PAUSES_FOR_AN_EVENT = 2  # a reporter is waiting
 
 
 def catch_up_with_siblings(
@@ -16,6 +18,7 @@ def catch_up_with_siblings(
     """Call this after the repository's own sync, which finds the comments to retract."""
     if not home.repository.synced_at:  # then no sync may have read the settings
         patience.attempt(home.refresh_settings)
+    patience = patience.apart(MOST_PAUSES if is_scheduled else PAUSES_FOR_AN_EVENT)
     patience.attempt(check_and_retract, siblings)
     mirrors = without_webhooks(siblings)
     for mirror in mirrors:

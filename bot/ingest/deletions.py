@@ -10,7 +10,7 @@ from bot.github.errors import Gone, IsPullRequest, Moved, NotFound, Unavailable,
 from bot.github.paging import Page
 from bot.ingest import threads
 from bot.ingest.mirror import Mirror
-from bot.store import action_caches, citations, discussions, issues, jobs
+from bot.store import action_caches, citations, discussions, jobs
 from bot.store.action_caches import Kind, Post
 
 # A pasted secret is usually deleted soon, so these days are checked on every run.
@@ -83,12 +83,10 @@ def _look_up(mirror: Mirror, post: Post) -> None:
             mirror.save([mirror.remote.issue(number)])
             return
         comments = mirror.remote.comments(number)
-    except (Gone, Moved, IsPullRequest, NotFound) as error:
-        # GitHub also answers 404 for an issue that its replicas have not seen yet.
-        if isinstance(error, NotFound):
-            if now() - post.updated_at <= issues.LISTING_LAG:
-                return
-            mirror.remote.require_issues()
+    except NotFound:
+        mirror.heed_not_found(number, post.updated_at)
+        return
+    except (Gone, Moved, IsPullRequest):
         mirror.delete_issue(number)
         return
     with mirror.database.write() as session:

@@ -149,6 +149,8 @@ def _repository_changed(event: Event, delivery: Delivery) -> None:
                 if event.action in ("renamed", "transferred"):
                     repositories.rename(session, repository, named.full_name)
                 siblings.doubt(session, repository)
+                if event.action in ("privatized", "publicized"):
+                    siblings.suspend(session, repository, is_private_now=event.action == "privatized")
 
 
 @handles("installation", "created", "unsuspend")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from bot.clock import now
 from bot.github.conversations import Conversation, InDiscussion, InIssue
@@ -56,7 +57,7 @@ class Mirror:
         kind: ThreadKind = "discussion" if self.is_discussion(number) else "issue"
         self.database.commit(threads.delete_issue, self.repository, number, kind)
 
-    def refresh_issue(self, number: int) -> bool:
+    def refresh_issue(self, number: int, *, heed_not_found: bool = False) -> bool:
         """Whether the store had to change."""
         if self.is_discussion(number):
             return self.refresh_discussions([number])
@@ -65,8 +66,17 @@ class Mirror:
         except (Gone, Moved, IsPullRequest):
             self.delete_issue(number)
             return True
-        except NotFound:  # GitHub also says this of an issue that its replicas have not seen yet
+        except NotFound:
+            stored = issues.thread(self.database, self.repository.id, number) if heed_not_found else None
+            return stored is not None and self.heed_not_found(number, stored.updated_at)
+
+    def heed_not_found(self, number: int, updated_at: datetime) -> bool:
+        """GitHub answers 404 for an issue that was moved into a private repository. Whether it was deleted here."""
+        if now() - updated_at <= issues.LISTING_LAG:  # and for one that its replicas have not seen yet
             return False
+        self.remote.require_issues()  # which raises if the whole repository is out of sight
+        self.delete_issue(number)
+        return True
 
     def refresh_comments(self, number: int) -> bool:
         """Hiding and voting send no webhook, so this is how they become known."""

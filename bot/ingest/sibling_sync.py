@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from bot.clock import now
-from bot.github.errors import Forbidden, IssuesOff, Unsupported
+from bot.github.errors import Forbidden, IssuesOff, NotFound, Unsupported
 from bot.ingest import threads
 from bot.ingest.comment_sync import CommentSync, with_overlap
 from bot.ingest.discussion_sync import DiscussionSync
@@ -74,11 +74,11 @@ def read_what_is_lacking(mirror: Mirror, numbers: set[int]) -> None:
 
 
 def read_again(mirror: Mirror, numbers: set[int]) -> None:
-    with suppress(IssuesOff, Forbidden):  # the next check tells whether the sibling is lost
+    with suppress(IssuesOff, Forbidden, NotFound):  # the next check tells whether the sibling is lost
         mirror.refresh_discussions(numbers)  # a marker does not say which kind each is
         for number in sorted(numbers):
             if not mirror.is_discussion(number):
-                mirror.refresh_issue(number)
+                mirror.refresh_issue(number, heed_not_found=True)
                 mirror.refresh_comments(number)
 
 

@@ -1,12 +1,13 @@
 """Whether a repository may search those that it names. GitHub is asked, and anything short of a yes is a no."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import structlog
 
 from bot.github.client import GitHub
-from bot.github.errors import Forbidden, Gone, NotFound, Rejected, Unavailable
+from bot.github.errors import BadCredentials, Forbidden, GitHubError, Gone, NotFound, RateLimited, Rejected, Unavailable
 from bot.github.remote import SETTINGS_PATH, Remote, RepositoryInfo
 from bot.ingest.mirror import Mirror
 from bot.settings.repository import ConfigError, parse_config
@@ -42,6 +43,17 @@ class Siblings:
         """It cannot write, and takes no commands."""
         return Mirror(self.database, sibling, self._remote(sibling.name, sibling.github_id, sibling), _ignore)
 
+    @contextmanager
+    def reading(self, sibling: Repository | None) -> Iterator[None]:
+        """Any failure over there is raised as an outage, lest it be taken for news of the issue or the account here."""
+        try:
+            yield
+        except GitHubError as error:
+            is_our_account = sibling is None or sibling.installation_id in (None, self.home.installation_id)
+            if is_our_account and isinstance(error, RateLimited | BadCredentials):
+                raise
+            raise Unavailable(str(error)) from None
+
     def check(self, only: Collection[int] | None = None) -> bool:
         """Asks about every name, or `only` about the siblings with these ids. Whether anything has changed."""
         links, wanted = self._links(), self.home.config.also_search
@@ -62,23 +74,24 @@ class Siblings:
     def look_up(self, name: str) -> RepositoryInfo | None:
         """Stores nothing. None if that is this repository, which an owner's shared file may well name."""
         linked = self.database.query(repositories.by_id, self._links().get(name.lower()))
-        stored = self.database.query(repositories.by_name, name)
+        stored = linked or self.database.query(repositories.by_name, name)
         # Once found, it is followed by its id, so that nobody gains a hearing by taking over its old name.
         remote = self._remote(linked.name, linked.github_id, linked) if linked else self._remote(name, None, stored)
-        try:
-            info = remote.info()
-            if info.id == self.home.github_id:
-                return None
-            if info.private is not False:
-                self._require_consent(remote)
-            if not info.has_issues:
-                raise NotSearchable("Its issues are switched off")
-        except (NotFound, Forbidden, Gone, Rejected):
-            advice = "Check its name. If it is private, let seenit read its issues and its settings file"
-            raise NotSearchable(f"GitHub does not show it to seenit. {advice}") from None
+        with self.reading(stored):
+            try:
+                info = remote.info()
+                if info.id == self.home.github_id:
+                    return None
+                if info.private is not False:
+                    self._require_consent(remote, info.installation_id)
+            except (NotFound, Forbidden, Gone, Rejected):
+                advice = "Check its name. If it is private, let seenit read its issues and its settings file"
+                raise NotSearchable(f"GitHub does not show it to seenit. {advice}") from None
+        if not info.has_issues:
+            raise NotSearchable("Its issues are switched off")
         return info
 
-    def _require_consent(self, private: Remote) -> None:
+    def _require_consent(self, private: Remote, installation_id: int | None) -> None:
         home = self._remote(self.home.name, self.home.github_id, self.home).info()
         if home.private is not True:
             raise NotSearchable("It is private, and nothing from it may appear in a public repository")
@@ -90,6 +103,13 @@ class Siblings:
             raise NotSearchable(f"It is private, and its {SETTINGS_PATH} has a mistake") from None
         if home.name.lower() not in map(str.lower, config.also_search):
             raise NotSearchable(f"It is private, so its own also_search must name {home.name}")
+        # After an owner is renamed, a stranger can take the old name, which the settings may still hold.
+        if installation_id != home.installation_id and self._was_once_the_name_of_another(home.name, installation_id):
+            raise NotSearchable(f"It is private, and by {home.name} it may mean a repository that had that name before")
+
+    def _was_once_the_name_of_another(self, name: str, installation_id: int | None) -> bool:
+        stored = self.database.query(repositories.everyone)
+        return any(name.lower() in each.former_names for each in stored if each.installation_id == installation_id)
 
     def _check(self, name: str, links: Mapping[str, int | None]) -> bool:
         before = self.database.query(repositories.by_id, links.get(name.lower()))

@@ -70,6 +70,12 @@ def doubt(session: Session, repository: Repository) -> None:
         jobs.add(session, "check_siblings", home)
 
 
+def suspend(session: Session, repository: Repository, *, is_private_now: bool) -> None:
+    """What its new visibility may forbid is not searched until GitHub says yes again, even if GitHub is slow to."""
+    side = SiblingLink.sibling_id if is_private_now else SiblingLink.repository_id
+    session.execute(update(SiblingLink).where(side == repository.id).values(sibling_id=None))
+
+
 def drop_unsearched_guests(session: Session) -> None:
     searched = select(SiblingLink.sibling_id).where(SiblingLink.sibling_id.is_not(None))
     session.execute(delete(Repository).where(Repository.is_guest, Repository.id.not_in(searched)))

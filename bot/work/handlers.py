@@ -65,7 +65,7 @@ def _issue(service: Service, job: Job) -> None:
     try:
         if answer and (answer.in_doubt or answer.strays) and context.remote.has_credentials:
             look_for_comment(context, answer)  # commands need to know what is listed
-        prepare_siblings(context, answer)
+        prepare_siblings(context, answer, is_mere_edit=job.urgency == jobs.Urgency.EDIT)
         run_commands(context, number, gives_up)
         try:
             answer_issue(context, number)

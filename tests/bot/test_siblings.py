@@ -9,10 +9,12 @@ import pytest
 from bot.github.discussions import MOST_AT_ONCE
 from bot.learning.cache import ModelCache
 from bot.work.schedule import queue_due_work
+from bot.work.sibling_jobs import check_and_retract
 from tests.bot.web.test_pages import PASSWORD, sign_in
 from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
 
 ADVICE = "Workaround: run `sudo sysctl fs.inotify.max_user_watches=524288`, as in #2, and start it again."
+LIMIT_REACHED = {"status": 403, "message": "API rate limit exceeded", "headers": {"retry-after": "3000"}}
 
 
 @pytest.fixture
@@ -238,7 +240,7 @@ def test_a_sibling_that_turns_private_goes_from_every_comment_at_once(bot, repo,
     assert not re.search("teapot|sysctl|watcher stops", everything_said(repo))
 
 
-@pytest.mark.parametrize("how", ["private", "dropped", "issues off", "consent ended"])
+@pytest.mark.parametrize("how", ["private", "dropped", "issues off", "consent ended", "moved out of sight"])
 def test_a_sibling_that_is_lost_unannounced_is_retracted_within_the_hour(bot, repo, teapot, how):
     if how == "consent ended":
         repo.private = teapot.private = True
@@ -249,11 +251,18 @@ def test_a_sibling_that_is_lost_unannounced_is_retracted_within_the_hour(bot, re
         repo.settings = ""
     elif how == "issues off":
         teapot.has_issues = False
+    elif how == "moved out of sight":
+        teapot.remove(1)
+        teapot.gone[1] = 404
+        second = report(bot, repo, by="cy")
+        assert "teapot" not in repo.answer(second)
+        bot.send(repo.remove(second))
     else:  # with no App installed, GitHub then answers as it does for a deleted one
         teapot.private, teapot.settings = True, ""
     an_hour_passes(bot)
     assert everything_said(repo) == ""
-    assert (bot.repository("example/teapot") is None) == (teapot.installation_id is None)  # a mere copy goes
+    is_lost_copy = how in ("private", "dropped", "issues off")
+    assert (bot.repository("example/teapot") is None) == is_lost_copy
 
 
 def test_github_is_asked_just_before_posting_and_no_answer_is_no_yes(bot, github, repo, teapot):
@@ -271,6 +280,69 @@ def test_github_is_asked_just_before_posting_and_no_answer_is_no_yes(bot, github
     github.fail("GET /repos/example/teapot/issues/1$", None, then=lambda: setattr(teapot, "private", True))
     assert f"[#{number}]" in repo.answer(report(bot, repo, by="di"))
     assert "teapot" not in json.dumps([each.body for each in github.writes[written:]]) + everything_said(repo)
+
+
+def test_a_no_that_another_worker_got_meanwhile_stops_the_post(bot, github, repo, teapot):
+    def turn_private():
+        teapot.private = True
+        check_and_retract(bot.service.siblings(bot.repository(repo.name)))
+
+    teapot.installation_id = 7
+    an_hour_passes(bot)
+    github.fail("GET /repos/example/teapot/issues/1/comments$", None, then=turn_private)
+    report(bot, repo)
+    assert teapot.private
+    assert not github.writes
+
+
+def test_a_failing_sibling_holds_up_no_comment_edit_or_retraction(bot, github, repo, teapot):
+    github.add("example/urn", installation_id=8).open("The urn's watcher", WATCHER_REPORT[1], by="di", days_ago=7)
+    repo.settings = "also_search: [example/urn, example/teapot]"
+    an_hour_passes(bot)
+    first = report(bot, repo)
+    for route, fault in (("", LIMIT_REACHED), ("/issues", {"status": 401}), ("/issues", {"status": 422})):
+        github.recover()
+        github.fail(f"GET /repos/example/urn{route}", times=99, **fault)
+        comment = repo.answer(report(bot, repo, by="cy"))
+        assert ("example/teapot#1" in comment, "example/urn" in comment) == (True, False)
+
+    teapot.private = True
+    an_hour_passes(bot)
+    assert "teapot" not in everything_said(repo)
+    assert "example/urn#1" in repo.answer(first)
+
+
+def test_a_private_sibling_is_kept_from_a_namesake_and_goes_even_when_it_cannot_be_asked(bot, github, repo, teapot):
+    repo.private = teapot.private = True
+    teapot.installation_id, teapot.settings = 7, "also_search: [example/kettle, example/urn]"
+    renamed = github.add("example/urn")
+    an_hour_passes(bot)
+    bot.send(renamed.rename("example/jug"))
+    stranger = github.add("example/urn", installation_id=9)
+    stranger.private, stranger.settings = True, "also_search: example/teapot"
+    assert stranger.answer(report(bot, stranger)) is None
+
+    assert "example/teapot#1" in repo.answer(report(bot, repo))
+    github.fail("GET /repos/example/teapot", times=99)
+    repo.private = False
+    bot.send(repo.event("repository", "publicized"))
+    assert everything_said(repo) == ""
+
+
+def test_no_mark_closes_a_circle_and_a_new_discussion_can_be_the_original(bot, repo, teapot):
+    teapot.installation_id, teapot.settings = 7, "also_search: example/kettle"
+    second = number_of(repo.open("Add a bell", days_ago=8))
+    an_hour_passes(bot)
+    bot.send(repo.say(second, "/duplicate example/teapot#1", "maintainer"))
+    bot.send(teapot.say(1, "Duplicate of #2", "maintainer"))
+    bot.send(teapot.say(2, "/duplicate example/kettle#1", "maintainer"))
+    for original in ("example/teapot#1", f"#{second}"):
+        bot.send(repo.say(1, f"/duplicate {original}", "maintainer"))
+    assert ["already marked" in reply for reply in repo.replies(1)] == [True, True]
+
+    asked = number_of(teapot.discussions.ask("Can it whistle?"))
+    bot.send(repo.say(1, f"/duplicate {teapot.address}/discussions/{asked}", "maintainer"))
+    assert repo.issues[1]["state_reason"] == "duplicate"
 
 
 def test_the_action_searches_with_no_cache_and_saves_nothing_of_a_private_sibling(action, repo, teapot, tmp_path):
