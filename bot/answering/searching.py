@@ -1,13 +1,13 @@
 """Triage in a repository and its siblings: the one way in for the service, the Action, `check` and Look up."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from bot.answering.second_opinion.reviewer import Reviewer
 from bot.answering.second_opinion.triaging import Triager
 from bot.learning.knowledge import Knowledge
-from bot.store import sibling_corrections, siblings
+from bot.store import siblings
 from bot.store.siblings import Sibling
 from bot.store.tables import Repository
 from models.request import CHECK, Request
@@ -47,7 +47,7 @@ class Searcher:
     def home(self) -> Tracker:
         taken = (each.repository.name_key for each in self._searched())
         former_names = frozenset(self._knowledge.repository.former_names).difference(taken)
-        return self._tracker(self._knowledge, self._knowledge.triage, former_names)
+        return self._knowledge.as_tracker(former_names)
 
     def pass_over(self, sibling: Repository) -> None:
         self._passed_over.add(sibling.id)
@@ -61,7 +61,7 @@ class Searcher:
         def triage(issue: Issue, request: Request) -> Verdict:
             return triager.triage(issue, request, may_ask=may_ask, keep=request.posted)
 
-        return self._tracker(knowledge, triage, sibling.names)
+        return replace(knowledge.as_tracker(sibling.names), triage=triage)
 
     def _searched(self) -> list[Sibling]:
         home = self._knowledge.repository
@@ -69,8 +69,3 @@ class Searcher:
         extra = [Sibling(each, frozenset({each.name_key})) for each in self._also]
         by_id = {each.repository.id: each for each in (*extra, *named)}
         return [each for key, each in by_id.items() if key != home.id and key not in self._passed_over]
-
-    @staticmethod
-    def _tracker(knowledge: Knowledge, triage: Callable[[Issue, Request], Verdict], names: frozenset[str]) -> Tracker:
-        corrections = knowledge.database.query(sibling_corrections.load, knowledge.repository.id)
-        return Tracker(knowledge.repository.name, triage, knowledge.thread, corrections, names)

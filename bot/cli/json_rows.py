@@ -44,6 +44,7 @@ def error_json(error: RecurringError) -> dict[str, Any]:
         "outcome": error.lead.entry.outcome,
         "fix": asdict(error.fix) if error.fix else None,
         "may_be_regression": error.lead.regression_of is not None,
+        "duplicate_of": str(error.marked_elsewhere.original) if error.marked_elsewhere else None,
     }
 
 

@@ -54,6 +54,8 @@ def _paragraphs(problem: RecurringError, config: Config, today: datetime) -> Ite
     regression = f" This may be a regression of {_link_to(lead.regression_of)}." if lead.regression_of else ""
     again = f", and reported {times(problem.reports_since_closing)} since" if problem.reports_since_closing else ""
     yield f"**{state_of(problem)}**{closed}{again}.{regression} {how_often(problem, today)}"
+    if mark := problem.marked_elsewhere:  # unnamed, since the sibling may be private
+        yield f"{_link_to(mark.report)} is marked as a duplicate of an issue in another repository."
     if fix := what_fixed_it(problem):
         yield fix
     elif config.max_workarounds and (best := _workaround_to_publish(problem, config)):

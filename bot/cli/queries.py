@@ -85,6 +85,8 @@ def _show_error(error: RecurringError) -> None:
     say(shortened(error.clean_text or error.text, 300), bold=True)
     say(f"    #{lead.entry.number} {title_of(lead.entry)} ({state_of(error).lower()}{regression})")
     say(f"    {_how_often(error)}: {' '.join(f'#{issue.number}' for issue in error.issues)}")
+    if mark := error.marked_elsewhere:
+        say(f"    #{mark.report.number} is marked as a duplicate of {mark.original}")
     if fix := what_fixed_it(error):
         show_markdown(fix)
     elif error.workaround:

@@ -18,6 +18,7 @@ from models.problems.problem import Lead, Problems, Reports
 from models.secrets import mask_secrets
 from models.verdict import Fix, Workaround
 from training_data.records import GHOST
+from training_data.sibling_links import Reference
 
 WORDINGS_COMPARED = 7
 BARS = 24
@@ -28,6 +29,11 @@ class Wording(NamedTuple):
     typical: Entry
     text: str
     clean_text: str
+
+
+class MarkElsewhere(NamedTuple):
+    report: Entry
+    original: Reference
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,7 @@ class RecurringError:
     issues: tuple[Entry, ...]  # oldest first
     lead: Lead
     workarounds: tuple[Workaround, ...]  # best first
+    marked_elsewhere: MarkElsewhere | None = None
 
     @property
     def is_open(self) -> bool:

@@ -152,7 +152,7 @@ def test_one_who_has_linked_it_is_not_told_and_a_match_at_home_comes_first(bot, 
     assert listed == [f"#{knowing}", "example/teapot#1"]
 
 
-def test_a_mark_across_repositories_joins_the_problems_until_it_is_undone(bot, repo, teapot):
+def test_a_mark_across_repositories_joins_the_problems_until_it_is_undone(bot, repo, teapot, seenit):
     an_hour_passes(bot)
     first = bot.send(repo.open("Boiling fails", "```\nError: cannot open /dev/heater0: Permission denied\n```"))
     second = bot.send(repo.open("No heat", repo.issues[first]["body"], by="cy"))
@@ -169,6 +169,16 @@ def test_a_mark_across_repositories_joins_the_problems_until_it_is_undone(bot, r
     bot.send(repo.say(first, "/not-duplicate example/teapot#2", "maintainer"))
     assert repo.issues[first]["state"] == "open"
     assert re.findall(r"(?m)^- \[(\S+)\]", repo.answer(second)) == [f"#{first}"]
+    assert json.loads(seenit("errors", "--json").stdout)["duplicate_of"] is None
+    assert json.loads(seenit("backlog", "--json").stdout)["issues"] == [second]
+
+    bot.send(repo.say(second, "Duplicate of example/teapot#1", "maintainer"))
+    assert seenit("backlog", "--json").stdout == ""
+    assert json.loads(seenit("errors", "--json").stdout)["duplicate_of"] == "example/teapot#1"
+    for shown in (seenit("errors").stdout, signed_in(bot).get("/r/1/errors").text):
+        assert "is marked as a duplicate of example/teapot#1" in shown
+    published = seenit("errors", "--markdown").stdout
+    assert ("an issue in another repository" in published, "teapot" in published) == (True, False)
 
 
 def test_commands_work_on_a_siblings_match_and_their_replies_do_not_name_it(bot, repo):
