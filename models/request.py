@@ -21,6 +21,7 @@ class Visit:
 
     linked: frozenset[int]  # the issues here that it names
     withdrawn: frozenset[int]
+    occasions: int  # on which its own repository has had its error
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,7 @@ def with_siblings(
     posted: Collection[Reference] = (),
 ) -> Verdict:
     """`own` is the verdict at home. `posted` are the siblings' matches in the comment that is already there."""
-    search = _Search(issue, home, request, posted)
+    search = _Search(issue, home, request, posted, own.occasions)
     verdict = own
     for sibling in siblings:
         verdict = search.follow_marks(verdict, sibling)
@@ -90,8 +90,11 @@ def originals_in(other: Tracker, home: Tracker, issue: Issue) -> dict[int, bool]
 
 
 class _Search:
-    def __init__(self, issue: Issue, home: Tracker, request: Request, posted: Collection[Reference]) -> None:
+    def __init__(
+        self, issue: Issue, home: Tracker, request: Request, posted: Collection[Reference], occasions: int
+    ) -> None:
         self._issue, self._home, self._request, self._posted = issue, home, request, posted
+        self._occasions = occasions
         self._linked = cited_elsewhere(f"{issue.title}\n{issue.body}", issue.url)
         self._withdrawn = [each for number, each in home.corrections.distinct if number == issue.number]
 
@@ -150,7 +153,7 @@ class _Search:
             is_banned = any((Reference(each, found.number), found.comment_id) in banned for each in sibling.names)
             return not is_banned and self._request.may_quote(named(found))
 
-        visit = Visit(sibling.numbers_among(self._linked), sibling.numbers_among(self._withdrawn))
+        visit = Visit(sibling.numbers_among(self._linked), sibling.numbers_among(self._withdrawn), self._occasions)
         there = sibling.triage(replace(report, number=VISITOR), Request(purpose, posted, may_quote, visit=visit))
         matches = (replace(each, repository=name, title=qualified(each.title, name)) for each in there.matches)
         return replace(there, matches=tuple(matches), workarounds=tuple(map(named, there.workarounds)))

@@ -51,6 +51,7 @@ def triage(
         error_file=file_with(errors[:1], as_posted, model.errors_in),
         candidates=tuple(candidate.entry.number for candidate in judgement.candidates[:10]),
         confidence=judgement.confidence,
+        occasions=judgement.occasions,
         matches=tuple(matches),
         workarounds=tuple(filter(request.may_quote, quotable))[: policy.max_workarounds],
         worth_asking=chooser.worth_asking(),

@@ -107,6 +107,7 @@ class Verdict:
     error_file: str | None = None  # the name of the attached file, if the root cause is only there
     candidates: tuple[int, ...] = ()  # the ten likeliest duplicates, best first, before anything is left out
     confidence: float = 0.0
+    occasions: int = 0  # on which unrelated issues have reported its error
     matches: tuple[Match, ...] = ()  # best first, listed or not
     workarounds: tuple[Workaround, ...] = ()  # from the listed matches
     worth_asking: tuple[int, ...] = ()  # the issues about which a second opinion would decide, best first

@@ -47,6 +47,7 @@ class Judgement:
     candidates: list[Candidate]  # in the ranker's order
     gate_features: dict[str, Floats]
     linked: frozenset[int]  # the issues that the report names
+    occasions: int  # on which unrelated issues have reported its error
 
     @property
     def confidence(self) -> float:
@@ -85,7 +86,7 @@ def judge(
         known = _known_because(pair, row, not known_to_reporter.isdisjoint(groups.members(entry.number)))
         looks_alike = _only_looks_alike(pair, row, len(model))
         candidates.append(Candidate(entry, row, confidence, error, suffices, looks_alike, known))
-    return Judgement(neighbours, traits, candidates, features, known_to_reporter)
+    return Judgement(neighbours, traits, candidates, features, known_to_reporter, occasions)
 
 
 def is_routine(days: int, model: Model) -> bool:

@@ -18,7 +18,7 @@ from models.problems.membership import is_same_period, shared_symbol
 from models.problems.offers import Threads, version_in
 from models.problems.problem import Lead, Problems, Reports, has_the_fix
 from models.problems.sightings import Likeness, Sighting, listings_of, sightings_of
-from models.request import Purpose, Request
+from models.request import Purpose, Request, Visit
 from models.secrets import mask_secrets
 from models.verdict import Match
 from training_data.records import GHOST
@@ -31,6 +31,8 @@ COMPANION_SHARE = 0.85
 STILL_REMEMBERED = timedelta(days=30)
 # On a large tracker, one recent report of the same error may be chance, so the ranker must agree. This many are not.
 RECENT_REPORTS = 2
+# An error that two repositories have had on more occasions than this sends nobody to an old issue of the other.
+RARE_OCCASIONS = 2
 
 # A pasted sentence of this many terms finds an issue whose title has this cosine with it.
 SENTENCE_TERMS, SAME_TITLE = 3, 0.8
@@ -315,7 +317,7 @@ class Chooser:
         issue, candidate, lead = self._issue, option.candidate, self._model.entries[match.number]
         if option.sightings:
             return None
-        if self._request.visit and (reason := self._reason_not_to_send_over(option, lead)):
+        if self._request.visit and (reason := self._reason_not_to_send_over(option, lead, self._request.visit)):
             return reason
         if candidate and (candidate.entry is lead or not option.is_own):
             if candidate.known_because:
@@ -332,13 +334,18 @@ class Chooser:
             return "the reporter has lately written in that thread"
         return None if match.same_error or option.is_own else self.lacks_substance(option.closest.number)
 
-    def _reason_not_to_send_over(self, option: _Option, lead: Entry) -> str | None:
+    def _reason_not_to_send_over(self, option: _Option, lead: Entry, visit: Visit) -> str | None:
         """For a report from another repository. People are often asked to file theirs again in the right one."""
         if self._issue.author in {lead.author, option.closest.author} - {GHOST}:
             return "it is the reporter's own earlier issue"
+        if self._opinion_of(option):
+            return None
         # Two products often meet one error for different reasons.
-        is_far_fetched = option.confidence < self._model.threshold("eager") and not self._opinion_of(option)
-        return "it has little in common but the error" if is_far_fetched else None
+        if option.confidence < self._model.threshold("eager"):
+            return "it has little in common but the error"
+        is_common = len(self._model) >= LARGE_TRACKER and self._judgement.occasions + visit.occasions > RARE_OCCASIONS
+        is_recent = any(is_same_period(self._report, each) for each in option.reports)
+        return "it is old, and the error has come up in unrelated issues" if is_common and not is_recent else None
 
 
 def _strength(candidate: Candidate) -> tuple[bool, bool, float]:

@@ -71,3 +71,12 @@ def test_withdrawing_a_siblings_match_leaves_its_namesake_at_home():
 def test_a_mark_in_the_sibling_leads_home():
     marked = theirs(1, comments=[make_comment("Duplicate of acme/widget#2", "maintainer")])
     assert shown([make_issue(2, "Templates may not nest", "They loop.")], [marked]) == ["#2"]
+
+
+@pytest.mark.parametrize(("at_home", "filed", "is_shown"), [(1, 1, True), (2, 1, False), (2, 70, True)])
+def test_an_error_of_many_unrelated_issues_leads_only_to_a_large_siblings_recent_one(
+    at_home, filed, is_shown, monkeypatch
+):
+    monkeypatch.setattr("models.problems.choosing.LARGE_TRACKER", 0)
+    here = [make_issue(number, "Footer", LOG, created_at=day(number)) for number in range(1, at_home + 1)]
+    assert ("acme/gui#1" in shown(here, [theirs(1, created_at=day(filed))])) == is_shown
