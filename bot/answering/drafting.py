@@ -21,6 +21,7 @@ from training_data.records import Issue
 from training_data.standing import may_have_hidden_role
 
 JUDGED = "it was judged on the pages, which never starts a comment"
+STILL_READING = "seenit is still reading this repository, and will look again"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,7 @@ def draft(context: Context, issue: Issue, answer: Answer) -> Draft:
         reason = JUDGED
     if reason:
         return Draft(verdict.silenced(reason), None, reason)
-    silence = (
-        "seenit is still reading this repository, and will look again" if context.is_still_reading else verdict.silence
-    )
+    silence = STILL_READING if context.is_still_reading else verdict.silence
     return Draft(verdict, body, None if body else silence)
 
 

@@ -61,9 +61,8 @@ def leads_back(context: Context, number: int, start: Target) -> bool:
             yield from (Reference(other, original) for original in found)
 
     reached = newest = {Reference(home.name_key, start) if isinstance(start, int) else start}
-    while (
-        newest := {each for issue in newest if issue.repository in trackers for each in originals_of(issue)} - reached
-    ):
+    while newest:
+        newest = {each for issue in newest if issue.repository in trackers for each in originals_of(issue)} - reached
         reached = reached | newest
     return Reference(home.name_key, number) in reached
 

@@ -96,9 +96,8 @@ class Siblings:
         if home.private is not True:
             raise NotSearchable("It is private, and nothing from it may appear in a public repository")
         try:
-            config = parse_config(private.settings_file() or "").over(
-                parse_config(private.shared_settings_file() or "")
-            )
+            own, shared = private.settings_file(), private.shared_settings_file()
+            config = parse_config(own or "").over(parse_config(shared or ""))
         except ConfigError:
             raise NotSearchable(f"It is private, and its {SETTINGS_PATH} has a mistake") from None
         if home.name.lower() not in map(str.lower, config.also_search):

@@ -49,16 +49,16 @@ def learn_background(logs: Sequence[Logged]) -> set[int]:
         is_survived = sum(error.is_last for _, error in found) <= len(found) / 2
         is_lasting = len({day.isocalendar()[:2] for day in days}) >= LONGER_THAN_A_BURST
         is_fatal = any(error.is_fatal for _, error in found)
-        return is_common and (is_survived and is_lasting if is_fatal else is_survived or is_lasting)
+        signs = (is_survived, is_lasting)
+        return is_common and (all(signs) if is_fatal else any(signs))
 
     def is_beside_other_failures(found: list[tuple[Logged, Seen]]) -> bool:
         rivals = Counter(_rival(log, error, reports) for log, error in found)
         del rivals[None]
         return len(rivals) >= FEWEST_RIVALS and rivals.total() >= LEAST_SHARE_WITH_A_RIVAL * len(found)
 
-    if (
-        all_reports < FEWEST_REPORTS
-    ):  # too few to compare, so only what a program kept surviving is known to be harmless
+    # With too few to compare, only what a program kept surviving is known to be harmless.
+    if all_reports < FEWEST_REPORTS:
         return {key for key, found in holders.items() if all(error.standing < 0 for _, error in found.values())}
     shared = ((key, list(found.values())) for key, found in holders.items() if len(found) >= FEWEST_REPORTS)
     return {key for key, found in shared if is_routine(found) or is_beside_other_failures(found)}
