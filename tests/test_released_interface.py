@@ -43,7 +43,7 @@ JSON_KEYS = {
     "matches.same_error matches.outcome matches.left_out matches.kind matches.repository matches.earlier_reporters "
     f"matches.fix matches.may_be_regression error_file {WORKAROUND_KEYS}",
     "workarounds 3 --json": f"number url {WORKAROUND_KEYS}",
-    "errors --json": "text count first_seen last_seen issues duplicate_of lead title outcome fix may_be_regression duplicate_of "
+    "errors --json": "text count first_seen last_seen issues lead title outcome fix may_be_regression duplicate_of "
     f"{WORKAROUND_KEYS}",
     "backtest teapot.json --predictions -": "number candidates confidence comment listed",
     "models --json": "version created_at state reason issues marks adapted held_out found found_by_current",
