@@ -16,10 +16,11 @@ from bot.github.errors import Forbidden, GitHubError, NotFound
 from bot.github.remote import SETTINGS_PATH, shared_repository
 from bot.hosting.doctor_discussions import DISCUSSION_EVENTS, remarks_on_discussions
 from bot.hosting.manifest import EVENTS, PERMISSIONS, check_address
+from bot.ingest.settings_files import present_config
 from bot.ingest.siblings import NotSearchable
 from bot.service import Service
 from bot.settings.environment import Settings, overridden_credentials
-from bot.settings.repository import Config, ConfigError, parse_config
+from bot.settings.repository import ConfigError, parse_config
 from bot.store import DatabaseError, attachments, jobs, repositories, soundness, versions
 from bot.store.database import sqlite_file
 from bot.store.tables import Repository
@@ -80,7 +81,8 @@ def _stored(service: Service) -> Iterator[Finding]:
     if parked:
         yield "queue", "problem", f"Parked jobs: {len(parked):,}. `seenit jobs` shows why, and retries them."
     if not stored:
-        yield "model", "note", "No repository is stored. Install the App, or run `seenit sync OWNER/NAME`."
+        how = "The running service syncs each one that has the App installed, or that sends it a webhook."
+        yield "model", "note", f"No repository is stored yet. {how}"
     for repository in stored:
         yield from _repository(service, repository)
     yield from _second_opinion(service)
@@ -188,7 +190,7 @@ def _repository(service: Service, repository: Repository) -> Iterator[Finding]:
             size = len(versions.load(service.database, repository.model_id))
             yield "model", "ok", f"{name} has a model of {size:,} issues"
         else:
-            yield "model", "note", f"{name} has none yet. Run `seenit train --repo {name}`."
+            yield "model", "note", f"{name} has none yet. The service trains it, or run `seenit train --repo {name}`."
     except ModelFormatError as error:
         yield "model", "problem", f"{error}. It is rebuilt on its next use, or by `seenit train --repo {name}`."
     except OSError as error:
@@ -237,7 +239,7 @@ def _shared_settings(service: Service, repository: Repository) -> Iterator[Findi
 
 def _discussions(service: Service, repository: Repository) -> Iterator[Finding]:
     with suppress(ConfigError, GitHubError):  # another finding tells of it
-        config = _present_config(service, repository)
+        config = present_config(repository, service.mirror(repository).remote)
         for standing, words in remarks_on_discussions(service, service.mirror(repository), config):
             yield "discussions", standing, words
 
@@ -246,16 +248,10 @@ def _siblings(service: Service, repository: Repository) -> Iterator[Finding]:
     config = repository.config
     if service.has_credentials:
         with suppress(ConfigError, GitHubError):  # another finding tells of it
-            config = _present_config(service, repository)
+            config = present_config(repository, service.mirror(repository).remote)
     for name in config.also_search:
         try:
             if found := service.siblings(repository).look_up(name):
                 yield "siblings", "ok", f"{repository.name} also searches {found.name}"
         except (NotSearchable, GitHubError) as error:
             yield "siblings", "note", f"{repository.name} does not search {name}. {error}."
-
-
-def _present_config(service: Service, repository: Repository) -> Config:
-    """The file may have changed since the last sync, which is often why doctor is run."""
-    own = parse_config(service.mirror(repository).remote.settings_file() or "")
-    return own.over(parse_config(repository.shared_settings_text or ""))

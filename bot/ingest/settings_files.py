@@ -8,7 +8,7 @@ import structlog
 from bot.github.errors import Forbidden
 from bot.github.remote import Remote, shared_repository
 from bot.ingest import threads
-from bot.settings.repository import UNTIL_MENDED, ConfigError, parse_config
+from bot.settings.repository import UNTIL_MENDED, Config, ConfigError, parse_config
 from bot.store import attachments, issues, jobs, repositories
 from bot.store.database import Database
 from bot.store.tables import Repository
@@ -45,6 +45,12 @@ def refresh(database: Database, repository: Repository, remote: Remote) -> bool:
             if before.read_discussions and not after.read_discussions:
                 threads.withdraw_discussions(session, repository)
     return own.is_readable
+
+
+def present_config(repository: Repository, remote: Remote) -> Config:
+    """By both files as they are now, with nothing stored. A mistake in the repository's own is raised."""
+    own = parse_config(remote.settings_file() or "")
+    return own.over(parse_config(_shared(repository, remote).text or ""))
 
 
 def _own(repository: Repository, remote: Remote) -> _Reading:

@@ -98,3 +98,10 @@ def test_a_mistake_in_a_repositorys_first_file_does_not_switch_seenit_on(make_bo
     bot.sync()
     bot.send(repo.say(bot.send(repo.open(*WATCHER_REPORT)), "/similar", "triager"))
     assert github.writes == []
+
+
+def test_doctor_goes_by_the_shared_file_as_it_is_now(shared, bot, repo, seenit):
+    shared.settings = "also_search: [example/kettle]\nanswer_discussions: [Support]"
+    findings = " ".join(seenit("doctor", fails=True).output.split())
+    assert "does not search example/kettle" in findings
+    assert "has no category support" in findings
