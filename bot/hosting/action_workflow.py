@@ -15,6 +15,8 @@ def write_workflow(reference: str, folder: Path) -> Path:
     """Into the checkout that holds `folder`, or with none into `folder`. Returns the file's path."""
     if not _REFERENCE.fullmatch(reference):
         raise UserError(f"--action {reference!r}: write OWNER/NAME@REF: where seenit is, and a commit, tag or branch")
+    if reference.startswith("OWNER/"):  # as copied from the docs; that name is someone else's on GitHub
+        raise UserError(f"--action {reference!r}: in place of OWNER, write who owns the repository that holds seenit")
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     text = files(__package__).joinpath("workflow.yml").read_text(encoding="utf-8").replace(PLACEHOLDER, reference)
     path = root / WORKFLOW_PATH

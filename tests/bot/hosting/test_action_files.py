@@ -84,8 +84,14 @@ def checkout(tmp_path, monkeypatch):
 
 
 def test_the_example_is_what_setup_writes(seenit, checkout):
-    seenit("setup", "--action", PLACEHOLDER)
-    assert (checkout / WORKFLOW_PATH).read_text() == EXAMPLE, "copy bot/hosting/workflow.yml to examples/"
+    seenit("setup", "--action", "acme/seenit@v1")
+    example = EXAMPLE.replace(PLACEHOLDER, "acme/seenit@v1")
+    assert (checkout / WORKFLOW_PATH).read_text() == example, "copy bot/hosting/workflow.yml to examples/"
+
+
+def test_the_placeholder_of_the_docs_is_refused(seenit, checkout):
+    assert "in place of OWNER" in seenit("setup", "--action", PLACEHOLDER, fails=True).stderr
+    assert not (checkout / WORKFLOW_PATH).exists()
 
 
 def test_setup_names_the_reference_and_overwrites_nothing(seenit, checkout):
