@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from bot.answering.alerts import heading, what_happened
+from bot.answering.asking import is_the_question
 from bot.answering.context import Context
 from bot.answering.rulings import explain_threshold
 from bot.clock import now
@@ -58,12 +59,9 @@ def status(context: Context, call: Call) -> str:
 @command("seenit why", "", Role.TRIAGE, explains=True)
 def why(context: Context, call: Call) -> str:
     """Says why seenit spoke or stayed silent here."""
-    answer, verdict = call.answer, answers.verdict_of(call.answer)
-    if verdict is None:
-        verdict = context.triager.triage(call.issue, Request(Purpose.ANSWER))
-        opening = "seenit has no record of looking at this issue when it was filed. Looking now:"
-    else:
-        opening = f"seenit stayed silent: {inline_text(answer.silence)}." if answer.silence else "seenit commented."
+    kept = answers.verdict_of(call.answer)
+    verdict = kept or context.triager.triage(call.issue, Request(Purpose.ANSWER))
+    opening = _what_it_did(call, has_reasons=kept is not None)
     root = f"Root error, in {code_span(verdict.error_file)}" if verdict.error_file else "Root error"
     error = f"{root}: {code_span(shortened(verdict.errors[0], 200))}" if verdict.errors else "No error was found."
     unreviewed = verdict.unreviewed_because and f"There was no second opinion: {verdict.unreviewed_because}."
@@ -83,6 +81,17 @@ def mute(context: Context, call: Call) -> None:
 def unmute(context: Context, call: Call) -> None:
     """Lets seenit speak here again."""
     context.database.commit(answers.move, call.answer, Transition.UNMUTE)
+
+
+def _what_it_did(call: Call, *, has_reasons: bool) -> str:
+    answer = call.answer
+    if not has_reasons and answer.comment_id:  # as in the Action, which keeps nothing of a run for an event
+        return "seenit commented, and has not kept its reasons. Looking now:"
+    if not has_reasons:
+        return f"seenit has no record of looking at this {call.issue.kind} when it was filed. Looking now:"
+    if answer.silence:
+        return f"seenit stayed silent: {inline_text(answer.silence)}."
+    return "seenit had no match, and asked for the error." if is_the_question(answer.body) else "seenit commented."
 
 
 def _days_since(moment: datetime) -> str:

@@ -21,7 +21,7 @@ from models.secrets import mask_secrets
 from training_data.people import is_bot
 from training_data.records import GHOST, OWN_COMMENT_PREFIX, Comment, Issue
 
-# For refusals and help, which anyone can draw out of the bot.
+# For refusals and help, which anyone can draw out of the bot. Those with the triage role have no limit.
 REPLIES_PER_HOUR = 3
 RETRAIN_FAILED = "The retrain failed, and the last model stays in use."
 
@@ -117,8 +117,7 @@ def _run(
     try:
         command = _command_named(given.name)
         is_reporter = command.reporter_too and given.author.casefold() == issue.author.casefold()
-        granted = Role.TRIAGE if given.author.casefold() in context.repository.config.triagers else Role.NONE
-        if not (granted >= command.role or is_reporter or role_of(given.author) >= command.role):
+        if not (is_reporter or _has_role(context, given.author, command.role, role_of)):
             raise Refusal(f"`/{command.name}` is for the {command.who}. Ask a maintainer to give it.")
         answer = context.database.commit(answers.ensure, given.repository_id, given.number)
         call = Call(given, issue, answer, may_write=not (given.quiet or context.dry_because))
@@ -139,6 +138,11 @@ def _run(
         context.database.commit(given_commands.change, given, succeeded=succeeded, reply=reply, state=state)
     elif is_acknowledged:  # it waits for its result
         context.mirror.conversation(given.number).react(given.comment_id, "eyes")
+
+
+def _has_role(context: Context, login: str, needed: Role, role_of: Callable[[str], Role]) -> bool:
+    granted = Role.TRIAGE if login.casefold() in context.repository.config.triagers else Role.NONE
+    return granted >= needed or role_of(login) >= needed
 
 
 def _command_named(name: str) -> Command:
@@ -167,7 +171,8 @@ def _reply(context: Context, together: list[GivenCommand]) -> None:
         return
     if first.replied_at is None and all(_is_open_to_anyone(given) for given in together if given.reply):
         hour_ago = now() - timedelta(hours=1)
-        if context.database.query(given_commands.replies_since, first, hour_ago) >= REPLIES_PER_HOUR:
+        has_had_enough = context.database.query(given_commands.replies_since, first, hour_ago) >= REPLIES_PER_HOUR
+        if has_had_enough and not _has_role(context, first.author, Role.TRIAGE, context.remote.role):
             return
         context.database.commit(given_commands.change, first, replied_at=now())
     context.mirror.conversation(first.number).create_comment(f"{marker}\n" + "\n\n".join(replies))

@@ -218,8 +218,8 @@ def live_record(session: Session, repository_id: int) -> Record:
     threads = (issue for batch in issues.batches(said) for issue in issues.threads(session, repository_id, batch))
     outcomes = [reception(said[issue.number], issue, corrected) for issue in threads]
     answered, waiting = (
-        session.scalar(select(func.count()).select_from(ours.where(_WAS_SEEN, condition).subquery())) or 0
-        for condition in (_IS_SETTLED, ~_IS_SETTLED)
+        session.scalar(select(func.count()).select_from(ours.where(condition).subquery())) or 0
+        for condition in (_IS_SETTLED & (_WAS_SEEN | HAS_SPOKEN), ~_IS_SETTLED & _WAS_SEEN)
     )
     comments = sum(answer.posted_at is not None for answer in said.values())
     confirmed, rejected = outcomes.count("confirmed"), outcomes.count("rejected")

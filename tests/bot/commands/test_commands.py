@@ -274,3 +274,16 @@ def test_reactions_count_in_the_record(bot, repo, number, content, record):
     repo.reactions[repo.answers(number)[0]["id"]] = {("reporter", content)}
     poll_reactions(bot.service.mirror(bot.repository()))
     assert bot.record() == record
+
+
+def test_a_maintainer_is_told_of_every_mistake(bot, repo):
+    for _ in range(REPLIES_PER_HOUR + 1):
+        bot.send(repo.say(6, "/duplicate #999", "triager"))
+    assert len(repo.replies(6)) == REPLIES_PER_HOUR + 1
+
+
+def test_why_tells_a_question_from_an_answer(bot, repo):
+    repo.settings = "ask_for_error: true"
+    number = bot.send(repo.open("It crashes", "Every Tuesday."))
+    bot.send(repo.say(number, "/seenit why", "triager"))
+    assert "seenit had no match, and asked for the error." in repo.replies(number)[0]

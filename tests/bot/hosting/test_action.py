@@ -295,3 +295,11 @@ def test_another_bots_copy_of_the_comment_is_left_alone(action, repo):
         repo.say(13, repo.answers(13)[0]["body"], author)
     action(repo.edit(13))
     assert [each["user"]["login"] for each in repo.answers(13)] == ["github-actions[bot]", "mirror[bot]"]
+
+
+def test_a_later_run_owns_up_to_the_comment_of_an_earlier_one(action, repo):
+    action(repo.open(*WATCHER_REPORT))
+    action(repo.say(13, "/seenit why\n/seenit status", "triager"))
+    (reply,) = repo.replies(13)
+    assert "seenit commented, and has not kept its reasons" in reply
+    assert "commented on 1 of 1 " in reply
