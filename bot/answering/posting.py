@@ -114,7 +114,7 @@ def _create(context: Context, answer: Answer, body: str) -> None:
         context.mirror.refresh_issue(answer.number)
         if not ((issue := context.knowledge.thread(answer.number)) and issue.locked):
             raise
-        context.database.commit(answers.change, answer, silence="the issue is locked")
+        context.database.commit(answers.change, answer, silence=f"the {issue.kind} is locked")
     if was_tried:  # an earlier post that timed out may have landed since we looked
         look_for_comment(context, answer)
 

@@ -23,12 +23,12 @@ MAX_QUOTE_LENGTH = 4000  # only a pin can be this long, and five must fit GitHub
 
 _OPEN = "open, so you can follow it there"
 OPENING = "This may already be reported:"
-UNSURE_OPENING = "Nothing here is a sure match. These are the nearest issues:"
+UNSURE_OPENING = "Nothing here is a sure match. These are the nearest reports:"
 _FOOTER_TEXT = "Not the same problem? Reply `/not-duplicate`."
 FOOTER = f"<sub>{_FOOTER_TEXT}</sub>"
 _TALLY = re.compile(
     r"(?<=, confirmed by) \d+ (?:person|people)"
-    r"|\n  (?:[\d,]+ others reported it before you|That issue has reports from [\d,]+ people)\."
+    r"|\n  (?:[\d,]+ others reported it before you|That \w+ has reports from [\d,]+ people)\."
 )
 
 
@@ -155,7 +155,7 @@ def _how_many_reported(match: Match) -> str:
     """Only the lead's own error shows that they reported what this reporter did."""
     if match.same_error and not (match.error_in or match.via):
         return f"{match.earlier_reporters:,} others reported it before you."
-    return f"That issue has reports from {match.earlier_reporters:,} people."
+    return f"That {match.kind} has reports from {match.earlier_reporters:,} people."
 
 
 def unless_bait(title: str, url: str) -> str:

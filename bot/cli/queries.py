@@ -95,5 +95,5 @@ def _show_error(error: RecurringError) -> None:
 
 
 def _how_often(error: RecurringError) -> str:
-    count = counted(len(error.issues), "issue")
+    count = counted(len(error.issues), "report")
     return f"{count}, first seen {error.first_seen:%Y-%m-%d}, last {error.last_seen:%Y-%m-%d}"

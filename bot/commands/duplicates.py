@@ -96,7 +96,7 @@ def not_duplicate(context: Context, call: Call) -> None:
 def similar(context: Context, call: Call) -> str | None:
     """Looks again now, and shows the best matches even when unsure."""
     if call.answer.state == State.MUTED:
-        raise Refusal("seenit is muted on this issue. A maintainer can lift that with `/seenit unmute`.")
+        raise Refusal("seenit is muted here. A maintainer can lift that with `/seenit unmute`.")
     if call.given.quiet:
         _keep_what_it_brought_back(context, call)
         return None

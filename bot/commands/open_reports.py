@@ -37,7 +37,7 @@ class _Listing(NamedTuple):
 
 
 class _Fate(StrEnum):
-    CLOSED = "Closed as duplicates of this issue"
+    CLOSED = "Closed as duplicates of this one"
     UNLISTED = "Skipped, not in the last list here"
     WAS_CLOSED = "Skipped, closed already"
     REOPENED = "Skipped, reopened and changed since the list"

@@ -168,6 +168,19 @@ def test_the_pages_call_it_a_discussion_and_close_nothing_for_it(make_bot, repo,
     assert bot.client.post(f"/r/1/backlog/{issue}/{number}", data=closing).status_code == 400
 
 
+def test_a_discussion_is_not_called_an_issue(make_bot, repo, forum):
+    repo.settings = "answer_discussions: [Q&A]"
+    earlier, _ = answered(forum)
+    (bot := make_bot(SEENIT_ADMIN_PASSWORD=PASSWORD)).sync()
+    late = bot.send(forum.ask(*QUESTION, by="another", days_ago=3))
+    assert bot.answer(late).silence == "the discussion is over two days old"
+    bot.send(forum.say(earlier, "/seenit why", "triager"))
+    assert "this discussion when it was filed" in forum.replies(earlier)[0]
+    sign_in(bot.client, PASSWORD)
+    page = bot.client.get(f"/r/1/issues/{late}").text
+    assert (f"Discussion #{late}" in page, "This discussion" in page, "This issue" in page) == (True, True, False)
+
+
 def test_the_file_of_a_discussion_is_read_only_once_it_is_answered(make_bot, github, repo, forum):
     number = number_of(forum.ask("Brewing stops", github.files.attach("brew.log", ERROR), days_ago=9))
     (bot := make_bot()).sync()

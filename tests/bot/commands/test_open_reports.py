@@ -37,7 +37,7 @@ def test_it_lists_and_then_closes_only_what_it_listed(bot, repo, give):
     assert [f"[#{number}]" in listing for number in (3, 5, 13, 14, 15)] == [False, False, True, True, True]
     bot.send(repo.open(*WATCHER_REPORT, by="late"))
     reply = give("/duplicates close #13, 5 and 16")
-    assert "this issue: `#13`." in reply
+    assert "this one: `#13`." in reply
     assert "not in the last list here: `#5`, `#16`." in reply
     assert (closed(repo), repo.issues[13]["state_reason"]) == ([13], "duplicate")
     give("/duplicates close all")
@@ -115,7 +115,7 @@ def test_it_carries_on_and_leaves_what_was_reopened(bot, repo, github, give, fau
     repo.reopen(13)
     bot.skip_ahead()
     assert (closed(repo), len(repo.replies(LEAD))) == ([14, 15], 2)
-    assert "this issue: `#14`, `#15`." in repo.replies(LEAD)[1]
+    assert "this one: `#14`, `#15`." in repo.replies(LEAD)[1]
     assert "since the list: `#13`." in repo.replies(LEAD)[1]
 
 

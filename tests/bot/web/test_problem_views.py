@@ -79,7 +79,7 @@ def test_the_originals_workaround_outlasts_any_number_of_reports(repo, lead, syn
     row = listed(seenit)[0]
     assert (row["count"], row["lead"], row["title"], row["outcome"]) == (count, lead, "Glyph atlas overflows", "open")
     answer = look_up(bot, log("cy"))
-    assert f"Reported by {count} people" in answer
+    assert f"Already reported by {count} people" in answer
     for view in (json.dumps(row), seenit("errors", "--markdown").stdout, bot.client.get("/r/1/errors").text, answer):
         assert "glyph_cache: false" in view
 
