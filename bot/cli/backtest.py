@@ -59,7 +59,7 @@ def backtest(
             with click.open_file(predictions, "w", encoding="utf-8") as file:
                 file.writelines(f"{json.dumps(_prediction(row))}\n" for row in rows)
         if str(predictions) != "-":
-            _show_summary(name, rows, card, config)
+            _show_summary(name, rows, card, config, html)
         if html:
             with working("Writing the page"):
                 page = html_report(name, tracker, past.present_model(), rows, card, config)
@@ -107,7 +107,7 @@ def _prediction(row: Replayed) -> dict[str, object]:
     }
 
 
-def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Config) -> None:
+def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Config, html: Path | None) -> None:
     say(f"{name}: {counted(card.issues, 'issue')} replayed, each knowing only what came before it.\n", bold=True)
     table = []
     for setting, tally in card.tallies.items():
@@ -117,7 +117,8 @@ def _show_summary(name: str, rows: list[Replayed], card: Scorecard, config: Conf
     show_table(["Setting", "Comments", "Carried a workaround"], table)
     say("\n" + "\n".join(what_marks_say(card, config.eagerness)))
     if any(tally.comments for tally in card.tallies.values()):
-        say("To see how often each setting helps, grade a sample of its comments in the report that --html writes.")
+        report = html or "the report that --html writes"
+        say(f"To see how often each setting helps, grade a sample of its comments in {report}.")
     for row in samples(rows, SAMPLES_SHOWN):
         say(f"\nOn #{row.issue.number} {row.issue.title}\n", bold=True)
         show_markdown(render_comment(row.issue, row.verdict, config) or "")

@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
 
 from bot.clock import now
 from tests.harness import UNRELATED_REPORT, WATCHER_ERROR, WATCHER_REPORT
+from tests.support import ROOT
 from training_data import sample
 
 
@@ -37,6 +39,14 @@ def test_the_demo_shows_both_kinds_of_match_and_a_silence(seenit, tmp_path, monk
     ):
         assert part in output
     assert list(tmp_path.iterdir()) == []
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert timeless_words("\n".join(re.findall(r"(?m)^>(.*?)\\?$", readme))) in timeless_words(output)
+
+
+def timeless_words(markdown):
+    """Without links or months, since the demo's dates move with the day."""
+    unlinked = re.sub(r"\[(#\d+)\]\(\S+?\)", r"\1", markdown)
+    return " ".join(re.sub(r"\(\w+ \d{4}", "(", unlinked).split())
 
 
 def test_importing_again_changes_nothing(seenit, export):
@@ -102,7 +112,7 @@ def test_check_names_what_is_not_stored(seenit):
 def test_errors_and_workarounds(seenit):
     assert [row["issues"] for row in rows(seenit("errors", "--json"))] == [[9, 11], [3, 7]]
     assert seenit("errors", "--markdown").stdout.count("\n`Error: starting") == 2
-    assert "2 issues, first seen" in seenit("errors").stdout
+    assert "2 reports, first seen" in seenit("errors").stdout
     none, one = rows(seenit("workarounds", 4, 3, "--json"))
     assert (none["workarounds"], one["workarounds"][0]["confirmed"]) == ([], 2)
     assert len(rows(seenit("workarounds", "--json"))) == 11
