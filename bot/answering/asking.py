@@ -34,7 +34,7 @@ def ask_for_the_error(context: Context, issue: Issue, answer: Answer, verdict: V
     if not context.repository.config.ask_for_error or verdict.errors or issue.attached:
         return None
     if is_the_question(said):
-        return said
+        return said if issue.is_open else None
     is_first_word = answer.state == State.OPEN and not (said or answer.posted_at or answer.ever_listed)
     if is_first_word and _may_have_an_error(issue) and not context.is_still_reading:
         return f"{Marker([], issue.text_digest, unsure=False)}\n{QUESTION}"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot.answering.alerts import update_alerts
+from bot.answering.asking import is_the_question
 from bot.answering.context import Context
 from bot.answering.drafting import draft, what_was_said
 from bot.answering.rulings import note_rulings
@@ -81,7 +82,7 @@ def _is_outdated(context: Context, number: int) -> bool:
     if not (answer and issue and (said := what_was_said(context, answer))):
         return False
     body = draft(context, issue, answer).body or ""
-    if issue.is_open:
+    if issue.is_open or is_the_question(said):
         return without_tallies(body) != without_tallies(said)
     quotes = [text for _, _, text in (*quotes_in(said), *sibling_quotes_in(said))]
     return any(text not in body for text in quotes)  # advice that was warned of goes everywhere

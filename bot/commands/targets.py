@@ -65,8 +65,8 @@ def original_in(argument: str, issue_url: str) -> int:
     named = _named_after(_OPENING, words)
     if named is None or _has_a_rival(named.rest):
         raise Refusal(
-            "Nothing was closed. Name one issue of this repository by its number or its address, as in "
-            "`/duplicate #12`. Anything else can go on the next line."
+            "Nothing was closed. Name one issue by its number or its address, as in `/duplicate #12`. "
+            "It must be in this repository, or in one that `also_search` names. Anything else can go on the next line."
         )
     if named.is_pull_request:
         raise Refusal("That is a pull request. Name an issue, as in `/duplicate #12`.")

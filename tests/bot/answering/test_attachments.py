@@ -155,6 +155,10 @@ def test_asking_once_for_the_error(bot, repo, github):
     assert repo.answer(unmatched) is None
     assert [write.method for write in github.writes] == ["POST", "POST", "PATCH", "DELETE"]
 
+    assert QUESTION in repo.answer(closed := report("uma"))
+    bot.send(repo.close(closed))
+    assert repo.answer(closed) is None
+
 
 def test_the_action_reads_the_files_that_its_cache_lacks(action, repo, github):
     action(SCHEDULE)
