@@ -155,7 +155,8 @@ def test_asking_once_for_the_error(bot, repo, github):
     assert repo.answer(unmatched) is None
     assert [write.method for write in github.writes] == ["POST", "POST", "PATCH", "DELETE"]
 
-    assert QUESTION in repo.answer(closed := report("uma"))
+    closed = report("uma")
+    assert QUESTION in repo.answer(closed)
     bot.send(repo.close(closed))
     assert repo.answer(closed) is None
 
