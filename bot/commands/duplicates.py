@@ -42,13 +42,12 @@ def duplicate(context: Context, call: Call) -> None:
     original = context.knowledge.thread(number) if given.quiet else _fetch(context, number, issue.number)
     if leads_back(context, issue.number, number):
         raise Refusal(f"`#{number}` is already marked as a duplicate of this issue. Use `/not-duplicate` there first.")
-    closes, by_reporter = issue.is_open and call.may_write, _is_only_the_reporter(context, call)
+    by_reporter = _is_only_the_reporter(context, call)
     with context.database.write() as session:
-        closed_before = corrections.closed_by_a_mark(session, given.repository_id, issue.number)
-        closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
+        closed_by_us = call.closes_or_has_closed(session)
         record = partial(corrections.record, closed_the_issue=closed_by_us, by_reporter=by_reporter)
         record(session, given.repository_id, "duplicate", issue.number, number, given.author)
-    if closes and original:
+    if call.may_close and original:
         context.remote.close_as_duplicate(issue.number, None if original.is_discussion else original.id)
         context.mirror.refresh_issue(issue.number)  # the next command may come before this one's webhook
 

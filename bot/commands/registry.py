@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.answering.context import Context
 from bot.github.roles import Role
+from bot.store import Session, corrections
 from bot.store.tables import Answer, GivenCommand
 from training_data.records import Issue
 
@@ -19,6 +20,15 @@ class Call:
     issue: Issue
     answer: Answer
     may_write: bool  # not in a dry run, nor when an old thread is replayed
+
+    @property
+    def may_close(self) -> bool:
+        return self.issue.is_open and self.may_write
+
+    def closes_or_has_closed(self, session: Session) -> bool:
+        """For a /duplicate: whether the closing is seenit's, so that /not-duplicate may undo it."""
+        closed_before = corrections.closed_by_a_mark(session, self.given.repository_id, self.issue.number)
+        return self.may_close or closed_before or (self.given.quiet and self.issue.state_reason == "duplicate")
 
 
 Run = Callable[[Context, Call], str | None]  # returns the reply, if it has one

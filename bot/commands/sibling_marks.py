@@ -28,13 +28,11 @@ def mark_across(context: Context, call: Call, target: Reference, *, by_reporter:
     original = None if given.quiet else _fetch(context, sibling, target.number)
     if leads_back(context, issue.number, target):
         raise Refusal("That issue is already marked as a duplicate of this one. Use `/not-duplicate` there first.")
-    closes = issue.is_open and call.may_write
     with context.database.write() as session:
-        closed_before = corrections.closed_by_a_mark(session, given.repository_id, issue.number)
-        closed_by_us = closes or closed_before or (given.quiet and issue.state_reason == "duplicate")
+        closed_by_us = call.closes_or_has_closed(session)
         record = partial(sibling_corrections.record, closed_the_issue=closed_by_us, by_reporter=by_reporter)
         record(session, given.repository_id, "sibling_duplicate", issue.number, target, given.author)
-    if closes and original:
+    if call.may_close and original:
         try:
             context.remote.close_as_duplicate(issue.number, None if original.is_discussion else original.id)
         except (Rejected, Forbidden, NotFound):  # GitHub may not let these credentials name an issue over there
