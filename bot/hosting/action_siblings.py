@@ -15,9 +15,7 @@ PAUSES_FOR_AN_EVENT = 2  # a reporter is waiting
 def catch_up_with_siblings(
     home: Mirror, siblings: Siblings, budget: Budget, patience: Patience, *, is_scheduled: bool
 ) -> None:
-    """Call this after the repository's own sync, which finds the comments to retract."""
-    if not home.repository.synced_at:  # then no sync may have read the settings
-        patience.attempt(home.refresh_settings)
+    """Call this after `catch_up`, which reads the settings and finds the comments to retract."""
     patience = patience.apart(MOST_PAUSES if is_scheduled else PAUSES_FOR_AN_EVENT)
     patience.attempt(check_and_retract, siblings)
     mirrors = without_webhooks(siblings)

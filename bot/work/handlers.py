@@ -137,8 +137,7 @@ def _sync(service: Service, job: Job) -> None:
             service.database.commit(jobs.add, "retrain", repository)
         raise
     service.database.commit(jobs.revive, repository.id, retries.CURED_BY_NOW)
-    naming = service.database.query(siblings.answers_naming_any, repository.id)
-    if repository.config.also_search or naming:
+    if repository.config.also_search or any(service.database.query(siblings.answers_naming_any, repository.id)):
         service.database.commit(jobs.add, "check_siblings", repository)
     if repository.model_id is None:
         service.database.commit(jobs.add, "retrain", repository)
