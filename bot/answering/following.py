@@ -10,7 +10,7 @@ from bot.answering.rulings import note_rulings
 from bot.answering.wording import without_tallies
 from bot.ingest.fixes import learn_fix
 from bot.ingest.maintainers import quotes_in, sibling_quotes_in
-from bot.ingest.sibling_sync import sources_of
+from bot.ingest.sibling_sync import numbers_in, sources_of
 from bot.store import answers, choices, citations, issues, jobs, repositories, siblings
 from bot.store.siblings import Sibling
 
@@ -58,7 +58,7 @@ def _follow_sibling(context: Context, sibling: Sibling) -> None:
     if not (changed := database.query(issues.changed_since, sibling.repository.id, sibling.followed_revision)):
         return
     named = {
-        answer.number: {each.number for each in sources_of(answer.body) if each.repository in sibling.names}
+        answer.number: numbers_in(sibling, sources_of(answer.body))
         for answer in database.query(siblings.answers_naming_any, context.repository.id)
     }
     related = {*changed, *theirs.reports_with(changed)} if any(named.values()) else set()

@@ -10,7 +10,7 @@ from bot.github.discussions import MOST_AT_ONCE
 from bot.learning.cache import ModelCache
 from bot.work.schedule import queue_due_work
 from bot.work.sibling_jobs import check_and_retract
-from tests.bot.web.test_pages import PASSWORD, sign_in
+from tests.bot.web.test_pages import PASSWORD, sign_in, token_in
 from tests.harness import SCHEDULE, WATCHER_REPORT, number_of
 
 ADVICE = "Workaround: run `sudo sysctl fs.inotify.max_user_watches=524288`, as in #2, and start it again."
@@ -82,7 +82,7 @@ def signed_in(bot):
 
 
 def look_up(pages, text):
-    token = re.search(r'name="csrf_token" value="(.+?)"', pages.get("/r/1/check").text)[1]
+    token = token_in(pages.get("/r/1/check"))
     return pages.post("/r/1/check", data={"text": text, "csrf_token": token})
 
 
